@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/template"
 
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 //go:embed chart.svg.tmpl

@@ -15,7 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"patchpilot/benchmarks/results"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 // The files that Write makes.

@@ -6,7 +6,7 @@ import (
 
 	"patchpilot/benchmarks/results"
 	"patchpilot/tools/report"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 // Lines returns a watcher that keeps the board and prints a line for each run as it finishes.

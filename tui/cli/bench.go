@@ -16,7 +16,7 @@ import (
 	"patchpilot/benchmarks/tasks"
 	"patchpilot/model"
 	"patchpilot/tools"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 type benchCommand struct {

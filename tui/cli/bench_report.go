@@ -12,8 +12,8 @@ import (
 	"patchpilot/benchmarks"
 	"patchpilot/benchmarks/results"
 	"patchpilot/benchmarks/summary"
+	"patchpilot/tools/safe"
 	"patchpilot/tui/benchview"
-	"patchpilot/tui/safe"
 )
 
 type benchReportCommand struct {

@@ -19,9 +19,9 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/agent/policy"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/safe"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tui/earlyterm"
-	"patchpilot/tui/safe"
 )
 
 // version is set by release builds.

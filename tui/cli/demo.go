@@ -16,9 +16,9 @@ import (
 	"patchpilot/benchmarks/tasks"
 	"patchpilot/tools"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/safe"
 	"patchpilot/tools/workspace"
 	"patchpilot/tui"
-	"patchpilot/tui/safe"
 )
 
 // demoPace lets a first-time viewer follow a repair that takes under a second.

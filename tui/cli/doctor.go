@@ -7,7 +7,7 @@ import (
 
 	"patchpilot/model"
 	"patchpilot/tools/pytest"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 type doctorCommand struct {

@@ -11,10 +11,10 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
+	"patchpilot/tools/safe"
 	"patchpilot/tui"
 	"patchpilot/tui/cli/history"
 	"patchpilot/tui/plain"
-	"patchpilot/tui/safe"
 )
 
 type runArg struct {

@@ -8,7 +8,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 // Markdown summarises a run for a pull request. Text from the project or a model appears only as code.

@@ -10,7 +10,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 // heartbeat is how often a long call says how far it has come.

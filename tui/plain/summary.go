@@ -7,7 +7,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 )
 
 const maxTestsNamed = 10

@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"patchpilot/tui/safe"
+	"patchpilot/tools/safe"
 	"patchpilot/tui/theme"
 )
 
