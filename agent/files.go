@@ -52,6 +52,7 @@ func (a *agent) storeRevision(ctx context.Context) (event.Revision, error) {
 		}
 		revision.Changes = append(revision.Changes, event.Change{Path: change.Path, Before: a.state.Originals[change.Path], After: after})
 	}
+	revision.Digest = a.box.Workspace.Digest(pathsOf(revision))
 	return revision, nil
 }
 

@@ -23,6 +23,10 @@ func Verify(ctx context.Context, setup tools.Setup, diff []byte) (verdict report
 	if err != nil {
 		return verdict, nil, err
 	}
+	return verifyChanges(ctx, box, changes)
+}
+
+func verifyChanges(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict report.Verdict, before *report.Tests, err error) {
 	now := tools.Situation{Progress: func(report.Progress) {}}
 	baseline, err := box.RunSuite(ctx, now)
 	if err != nil {

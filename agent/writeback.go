@@ -11,11 +11,14 @@ import (
 
 // WriteBack writes a run's checkpoint to its project, in place of any that the run wrote before.
 func WriteBack(state *event.State) (event.Written, error) {
-	changes := state.Changes(state.Checkpoint)
+	return event.Written{Revision: state.Checkpoint}, writeProject(state, unwritten(state))
+}
+
+func unwritten(state *event.State) []patch.Change {
 	if earlier := state.InProject(); earlier.Hash != state.Checkpoint.Hash {
-		changes = state.Between(earlier, state.Checkpoint)
+		return state.Between(earlier, state.Checkpoint)
 	}
-	return event.Written{Revision: state.Checkpoint}, writeProject(state, changes)
+	return state.Changes(state.Checkpoint)
 }
 
 // Undo takes what a run wrote out of its project.

@@ -178,6 +178,7 @@ type Change struct {
 type Revision struct {
 	Hash    string   `json:"hash,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
+	Digest  string   `json:"digest,omitempty"` // of the tests and the rest of the code
 }
 
 // Patched puts a patch on trial in the copy, in place of any that is already on trial.

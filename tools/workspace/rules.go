@@ -77,11 +77,17 @@ func (w *Workspace) ProtectTests(paths ...string) {
 }
 
 func (w *Workspace) roleInTesting(name string) string {
-	_, collected := w.tests.Load(name)
+	if _, collected := w.tests.Load(name); collected {
+		return "is a test file"
+	}
+	return w.roleByName(name)
+}
+
+func (w *Workspace) roleByName(name string) string {
 	switch base := path.Base(name); {
 	case configFiles.match(base):
 		return "configures pytest"
-	case collected || testFiles.match(base):
+	case testFiles.match(base):
 		return "is a test file"
 	case w.inTestFolder(name):
 		return "belongs to the tests"

@@ -1,38 +1,92 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"patchpilot/agent"
 	"patchpilot/agent/event"
+	"patchpilot/tools/report"
+	"patchpilot/tui/cli/history"
 	"patchpilot/tui/plain"
 )
 
 type applyCommand struct {
 	runArg
 	Partial bool `help:"Write a checkpoint that fixes only some of the failing tests."`
+	pythonFlags
+	sandboxFlags
 }
 
-func (c *applyCommand) Run() error {
-	return c.change(func(state *event.State) (event.Written, error) {
+func (c *applyCommand) Run(ctx context.Context) error {
+	return c.change(history.Newest, func(state *event.State, began time.Time) (event.Written, error) {
 		switch {
 		case state.Partial() && !c.Partial:
 			return event.Written{}, fmt.Errorf("run %s fixed only some of the failing tests; pass --partial to write that much", state.Run)
 		case !state.Partial() && !state.Repaired():
 			return event.Written{}, fmt.Errorf("run %s has no verified patch (%s)", state.Run, plain.Result(state))
 		}
+		if err := c.reverify(ctx, state, began); err != nil {
+			return event.Written{}, err
+		}
 		return agent.WriteBack(state)
 	})
 }
 
+// reverify keeps a patch from being written on the strength of tests that are no longer the project's.
+func (c *applyCommand) reverify(ctx context.Context, state *event.State, began time.Time) error {
+	changes, err := agent.Outdated(ctx, state, began)
+	if err != nil || len(changes) == 0 {
+		return cannotVerify(ctx, err)
+	}
+	fmt.Fprintln(os.Stderr, "The tests or the code have changed since the run, so the patch is verified again.")
+	setup, err := setupOf(ctx, state, c.pythonFlags, c.sandboxFlags)
+	if err != nil {
+		return cannotVerify(ctx, err)
+	}
+	setup.Workers = 1
+	verdict, err := agent.Reverify(ctx, setup, changes)
+	if err != nil {
+		return cannotVerify(ctx, err)
+	}
+	plain.Verdict(os.Stderr, verdict)
+	switch {
+	case verdict.Ruling == report.Partial && !c.Partial:
+		return errors.New("the patch now fixes only some of the failing tests; pass --partial to write it all the same")
+	case !verdict.Keeps():
+		return errors.New("the patch no longer repairs the project, so nothing was written; start a new run")
+	}
+	return nil
+}
+
+// cannotVerify reports an error that is no refusal of the patch.
+func cannotVerify(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return interrupted
+	}
+	complain(fmt.Errorf("nothing was written, as the patch cannot be verified: %w", err))
+	return outsideRepair
+}
+
 type undoCommand struct{ runArg }
 
-func (c *undoCommand) Run() error { return c.change(agent.Undo) }
+func (c *undoCommand) Run() error {
+	return c.change(history.LastWritten, func(state *event.State, _ time.Time) (event.Written, error) { return agent.Undo(state) })
+}
 
 // change alters a run's project and adds that to its trace. A refusal is exit status 1.
-func (a runArg) change(write func(*event.State) (event.Written, error)) error {
-	writer, trace, err := a.extend()
+func (a runArg) change(choose func(runs []string) string, write func(state *event.State, began time.Time) (event.Written, error)) error {
+	path, err := a.ownPath(choose)
+	if err != nil {
+		return err
+	}
+	writer, trace, err := event.ExtendTrace(path)
 	if err != nil {
 		return err
 	}
@@ -41,7 +95,10 @@ func (a runArg) change(write func(*event.State) (event.Written, error)) error {
 	if err := checkProject(state); err != nil {
 		return err
 	}
-	written, err := write(state)
+	written, err := write(state, trace.Events[0].Time)
+	if _, reported := errors.AsType[exitStatus](err); reported {
+		return err
+	}
 	if err != nil {
 		complain(err)
 		return notRepaired

@@ -89,6 +89,9 @@ func (f repairFlags) repair(ctx context.Context, call *invocation, work job) (*e
 // watch runs the agent before the front end that the flags call for, and then says how it went.
 func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool) (*event.State, error) {
 	config.Attended, config.Apply, config.Breakpoints = f.onScreen(), f.Apply, f.breakpoints()
+	if !demo {
+		history.Default().NoteInterpreter(config.Setup.Project, config.Setup.Python.Path)
+	}
 	runCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	link := agent.Start(runCtx, config)

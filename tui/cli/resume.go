@@ -9,7 +9,10 @@ import (
 
 	"patchpilot/agent"
 	"patchpilot/agent/event"
+	"patchpilot/tools"
+	"patchpilot/tools/pytest"
 	"patchpilot/tools/workspace"
+	"patchpilot/tui/cli/history"
 	"patchpilot/tui/plain"
 )
 
@@ -21,7 +24,14 @@ type resumeCommand struct {
 }
 
 func (c *resumeCommand) Run(ctx context.Context, call *invocation) error {
-	writer, trace, err := c.extend()
+	path, err := c.path()
+	if c.Apply {
+		path, err = c.ownPath(history.Newest)
+	}
+	if err != nil {
+		return err
+	}
+	writer, trace, err := event.ExtendTrace(path)
 	if err != nil {
 		return err
 	}
@@ -44,10 +54,7 @@ func (c *resumeCommand) config(ctx context.Context, call *invocation, state *eve
 	if config.Mode, err = c.mode(); err != nil {
 		return config, err
 	}
-	c.Python = cmp.Or(c.Python, state.Python)
-	c.TestTimeout = max(c.TestTimeout, duration(state.TestSeconds*float64(time.Second)))
-	config.Setup, err = projectArg{state.Project}.setup(ctx, c.pythonFlags, c.sandboxFlags)
-	config.Setup.Rules, config.Setup.Pytest = workspace.Rules{Allow: state.Allow, Protect: state.Protect}, c.pytest(state.PytestArgs)
+	config.Setup, err = setupOf(ctx, state, c.pythonFlags, c.sandboxFlags)
 	config.Policy, config.Model = cmp.Or(c.Policy, state.Policy, "auto"), c.model(call)
 	if config.Model.Name == "" {
 		config.Model.Name, config.Model.NoCloud = state.Model, true
@@ -56,4 +63,31 @@ func (c *resumeCommand) config(ctx context.Context, call *invocation, state *eve
 		config.Extension = state.Budget
 	}
 	return config, err
+}
+
+// setupOf finds what is needed to run a past run's tests again.
+func setupOf(ctx context.Context, state *event.State, python pythonFlags, confinement sandboxFlags) (setup tools.Setup, err error) {
+	if setup.Project, err = (projectArg{state.Project}).project(); err != nil {
+		return setup, err
+	}
+	if setup.Python, err = interpreterOf(ctx, setup.Project, state.Python, python.Python); err != nil {
+		return setup, err
+	}
+	python.TestTimeout = max(python.TestTimeout, duration(state.TestSeconds*float64(time.Second)))
+	setup.Rules, setup.Pytest = workspace.Rules{Allow: state.Allow, Protect: state.Protect}, python.pytest(state.PytestArgs)
+	setup.Sandbox, err = confinement.sandbox()
+	return setup, err
+}
+
+// interpreterOf never starts a program on a trace's word alone. That includes the environment in
+// a folder that only the trace calls a project.
+func interpreterOf(ctx context.Context, project, traced, given string) (pytest.Interpreter, error) {
+	switch {
+	case given != "":
+	case history.Default().KnowsInterpreter(project, traced):
+		given = traced
+	case !history.Holds(project, here()):
+		project = ""
+	}
+	return pytest.Find(ctx, project, given)
 }

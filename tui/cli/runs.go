@@ -18,13 +18,27 @@ import (
 )
 
 type runArg struct {
-	Name string `arg:"" name:"run" optional:"" predictor:"run" help:"A run's id, or a trace file. By default the newest run, of this project if it has one."`
+	Name string `arg:"" name:"run" optional:"" predictor:"run" help:"A run's id, or a trace file. By default the last run of this project."`
 }
 
-func (a runArg) path() (string, error) {
-	here, _ := os.Getwd() // without it, the newest run of any project
-	here, _ = filepath.EvalSymlinks(here)
-	return history.Default().Find(a.Name, here)
+func here() string {
+	dir, _ := os.Getwd() // without it, we are in no project
+	dir, _ = filepath.EvalSymlinks(dir)
+	return dir
+}
+
+func (a runArg) path() (string, error) { return history.Default().Find(a.Name, here()) }
+
+// ownPath is path for the commands that write: another project's run has to be named.
+func (a runArg) ownPath(choose func(runs []string) string) (string, error) {
+	if a.Name != "" {
+		return a.path()
+	}
+	runs, err := history.Default().OfProject(here())
+	if err != nil {
+		return "", err
+	}
+	return choose(runs), nil
 }
 
 func (a runArg) read() (*event.Trace, error) {
@@ -33,14 +47,6 @@ func (a runArg) read() (*event.Trace, error) {
 		return nil, err
 	}
 	return event.ReadTrace(path)
-}
-
-func (a runArg) extend() (*event.Writer, *event.Trace, error) {
-	path, err := a.path()
-	if err != nil {
-		return nil, nil, err
-	}
-	return event.ExtendTrace(path)
 }
 
 func checkProject(state *event.State) error {

@@ -90,11 +90,10 @@ func (s Store) Find(name, here string) (string, error) {
 	case len(paths) > 1 && name != "":
 		return "", fmt.Errorf("%d runs match %s; give more of the id that patchpilot runs shows", len(paths), name)
 	}
-	ofThisProject := func(path string) bool {
-		started, err := event.ReadStart(path)
-		return err == nil && strings.HasPrefix(here+"/", started.Project+"/")
+	if own, err := s.OfProject(here); name == "" && err == nil {
+		paths = own
 	}
-	return paths[max(0, slices.IndexFunc(paths, ofThisProject))], nil
+	return Newest(paths), nil
 }
 
 // Prune removes the oldest runs until the rest fit a size. It always keeps the newest.
@@ -113,7 +112,10 @@ func (s Store) Prune(size int64) error {
 }
 
 // Clear removes every run and says how many there were. Traces that were written elsewhere stay there.
-func (s Store) Clear() (int, error) { return remove(s.List()) }
+func (s Store) Clear() (int, error) {
+	removed, err := remove(s.List())
+	return removed, errors.Join(err, os.RemoveAll(s.interpreters()))
+}
 
 // remove leaves runs that are still going.
 func remove(paths []string) (removed int, err error) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/testkit"
@@ -56,5 +57,25 @@ func TestPruningKeepsTheNewestAndThoseStillRunning(t *testing.T) {
 		if !slices.Equal(ids, step.want) {
 			t.Errorf("pruned to %d bytes: %v", step.size, ids)
 		}
+	}
+}
+
+func TestAProjectInsideAnotherHasItsOwnRuns(t *testing.T) {
+	paths, err := storeWith(t, "/shop/api", "/shop", "/blog").OfProject("/shop/api/src")
+	if err != nil || len(paths) != 1 || ID(paths[0]) != "run-a" {
+		t.Errorf("got %v, %v", paths, err)
+	}
+}
+
+func TestTheLastWriteNeedNotBeTheNewestRuns(t *testing.T) {
+	store := storeWith(t, "/shop", "/shop", "/shop")
+	for second, id := range []string{"run-b", "run-a", "run-c"} {
+		writer, _, err := event.ExtendTrace(filepath.Join(store.Dir, id+extension))
+		testkit.Must(t, err)
+		testkit.Must(t, writer.Append(event.Event{Time: time.Unix(int64(second), 0), Body: event.Written{Undone: id == "run-c"}}))
+		testkit.Must(t, writer.Close())
+	}
+	if got := ID(LastWritten(store.List())); got != "run-a" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,0 +1,71 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"patchpilot/agent/event"
+	"patchpilot/tools"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/pytest"
+	"patchpilot/tools/report"
+	"patchpilot/tools/workspace"
+)
+
+// Outdated returns the changes that WriteBack would make, if the tests or the code around them
+// have changed since the run that began at a time. Otherwise the run's verdict stands, and it returns none.
+func Outdated(ctx context.Context, state *event.State, began time.Time) (changes []patch.Change, err error) {
+	project, err := workspace.Open(ctx, state.Project, workspace.Rules{})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, project.Close()) }()
+	if !hasChanged(project, state, began) {
+		return nil, nil
+	}
+	return slices.DeleteFunc(unwritten(state), func(change patch.Change) bool {
+		now, _ := project.Original(change.Path)
+		return patch.Same(now, change.After)
+	}), nil
+}
+
+func hasChanged(project *workspace.Workspace, state *event.State, began time.Time) bool {
+	patched := pathsOf(state.Checkpoint)
+	for path, hash := range state.Originals {
+		if now, _ := project.Original(path); !slices.Contains(patched, path) && !patch.Same(now, state.Contents[hash].Bytes()) {
+			return true
+		}
+	}
+	if digest := state.Checkpoint.Digest; digest != "" {
+		return project.Digest(patched) != digest
+	}
+	// Traces from before there were digests.
+	files := project.Files()
+	return state.Baseline == nil || project.ModifiedSince(began, patched) || slices.ContainsFunc(state.Baseline.Results, func(test report.Test) bool {
+		file, _, isTest := strings.Cut(pytest.FunctionOf(test.ID), "::")
+		_, exists := slices.BinarySearch(files, file)
+		return isTest && !exists
+	})
+}
+
+func pathsOf(revision event.Revision) []string {
+	paths := make([]string, len(revision.Changes))
+	for i, change := range revision.Changes {
+		paths[i] = change.Path
+	}
+	return paths
+}
+
+// Reverify puts a past run's changes through the gate again, on the project as it is now.
+func Reverify(ctx context.Context, setup tools.Setup, changes []patch.Change) (verdict report.Verdict, err error) {
+	box, err := tools.Open(ctx, setup)
+	if err != nil {
+		return verdict, err
+	}
+	defer func() { err = errors.Join(err, box.Close()) }()
+	verdict, _, err = verifyChanges(ctx, box, changes)
+	return verdict, err
+}
