@@ -81,11 +81,12 @@ func (a *agent) openFile(ctx context.Context, path string) error {
 	return a.storeOriginal(ctx, path, data)
 }
 
-// open stores the files that the screen is about to show. It leaves out those that cannot be shown.
+// open stores the files that the screen is about to show. It leaves out those that cannot be shown,
+// and those that would put a credential into the trace.
 func (a *agent) open(ctx context.Context, paths ...string) {
 	var seen []string
 	for _, path := range paths {
-		if path != "" && len(seen) < maxFilesShown && !slices.Contains(seen, path) {
+		if path != "" && len(seen) < maxFilesShown && !slices.Contains(seen, path) && !a.box.Workspace.HoldsCredentials(path) {
 			seen = append(seen, path)
 			_ = a.openFile(ctx, path)
 		}

@@ -46,6 +46,9 @@ func suitsBetter(size, other int64) bool {
 	return size < other
 }
 
+// isCloud reads a name as Ollama does (internal/modelref): its last part, trimmed, in any case.
 func isCloud(name string) bool {
-	return strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud")
+	at := strings.LastIndex(name, ":")
+	tag := strings.ToLower(strings.TrimSpace(name[at+1:]))
+	return at >= 0 && tag == "cloud" || strings.HasSuffix(tag, "-cloud")
 }

@@ -91,8 +91,9 @@ func TestTheBestInstalledLocalCoderIsChosen(t *testing.T) {
 }
 
 func TestACloudModelNeedsTheUsersOwnWord(t *testing.T) {
-	ollamaWith(t, modeltest.Model{Name: "big:cloud"}, modeltest.Model{Name: "alias", RemoteHost: "elsewhere"})
-	for _, name := range []string{"big:cloud", "alias"} {
+	ollamaWith(t, modeltest.Model{Name: "big:cloud"}, modeltest.Model{Name: "big: Cloud "}, modeltest.Model{Name: "big:8b-CLOUD"},
+		modeltest.Model{Name: "alias", RemoteHost: "elsewhere"})
+	for _, name := range []string{"big:cloud", "big: Cloud ", "big:8b-CLOUD", "alias"} {
 		if !checked(t, model.Config{Name: name}).Info().Remote {
 			t.Errorf("%s is not shown as remote", name)
 		}

@@ -27,8 +27,8 @@ var (
 	ordinary = regexp.MustCompile(`^(.{0,5}|[\d.]{0,11}|[A-Za-z][a-z]{0,11}|\W+)$`)
 )
 
-// Redact masks the distinctive values of the project's secret files and of credential-like
-// variables. Tests can read some of them, so they may surface in a failure or a recorded value.
+// Redact masks the distinctive values of the project's secret files, and of credential-like
+// variables and settings. Tests can read some of them, so they may surface in a failure or a recorded value.
 func (w *Workspace) Redact(text string) string {
 	secrets := w.secrets()
 	for _, secret := range secrets {
@@ -95,6 +95,8 @@ func (w *Workspace) findSecrets() []string {
 	w.original.walk("", func(name string, n *node) {
 		if isSecret(name) && !templateFiles.match(path.Base(name)) {
 			eachValue(w.secretText(name, n), add)
+		} else if isSettings(name) {
+			eachCredential(w.secretText(name, n), pythonFiles.match(name), add)
 		}
 	})
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
