@@ -61,6 +61,9 @@ func (r *Runner) run(ctx context.Context, targets []string, hashSeed int, onTest
 	if err := run.all(ctx); err != nil {
 		return nil, err
 	}
+	if err := run.retrySuspects(ctx); err != nil {
+		return nil, err
+	}
 	if err := run.conclude(); err != nil {
 		return nil, err
 	}

@@ -30,6 +30,8 @@ type plan struct {
 	Hasty     bool     `json:"hasty"`              // a test may be cut short on suspicion
 	Slow      []string `json:"slow,omitempty"`     // but not these
 
+	Doubted map[string]json.RawMessage `json:"doubted,omitempty"` // makes the run a retrial: see suspect.go
+
 	hashSeed int
 }
 
@@ -39,6 +41,8 @@ type result struct {
 	Missing     string `json:"missing"`      // a third-party module that is not installed
 	InTestFile  bool   `json:"in_test_file"` // as opposed to a doctest, or a linter's check, of a source file
 	Provisional bool   `json:"provisional"`  // a hang that a longer wait might disprove
+
+	Doubt json.RawMessage `json:"doubt"` // set if the test itself may be at fault
 }
 
 // replacement is a part of the test machinery that was replaced, with the project file that did it, if known.

@@ -47,6 +47,8 @@ const (
 	Crash      Cause = "crash" // the interpreter ended during the test
 	Flaky      Cause = "flaky"
 	Sandboxed  Cause = "sandbox"
+	// SuspectTest is a failure by the test's own mistake. The message gives the mistake and its cure.
+	SuspectTest Cause = "suspect test"
 )
 
 // Test is the result of one test.
@@ -64,7 +66,7 @@ type Test struct {
 
 // Repairable reports whether the test failed in a way that a change to the source should mend.
 func (t Test) Repairable() bool {
-	return t.Outcome == Failed && t.Cause != Flaky && t.Cause != Sandboxed
+	return t.Outcome == Failed && t.Cause != Flaky && t.Cause != Sandboxed && t.Cause != SuspectTest
 }
 
 // Tests is the result of one cold pytest run.

@@ -22,6 +22,7 @@ class Plan:
         self.unproven = set(fields.get("unproven", []))
         self.hasty: bool = fields["hasty"]
         self.slow = set(fields.get("slow", []))
+        self.doubted: dict[str, Message] = fields.get("doubted", {})
 
 
 class Channel:
