@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -35,10 +36,10 @@ func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, e
 
 	atFirst := byID(now.Baseline.Failing())
 	knownFlaky := func(test report.Test) bool { return atFirst[test.ID].Cause == report.Flaky }
-	run, err := box.cold(ctx, now, nil)
+	run, err := box.fullRun(ctx, now)
 	// Success needs a run in which everything passes, so a patch is not left to another test's luck.
 	for i := 0; err == nil && now.OnTrial && i < luckyRepeats && failsOnly(run, knownFlaky); i++ {
-		run, err = box.cold(ctx, now, nil)
+		run, err = box.fullRun(ctx, now)
 	}
 	if err != nil {
 		return nil, err
@@ -58,6 +59,16 @@ func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, e
 		}
 	}
 	return run, nil
+}
+
+// fullRun is a cold run of the suite whose ids can be compared with those of the checkpoint's.
+func (box *Toolbox) fullRun(ctx context.Context, now Situation) (*pytest.Run, error) {
+	run, err := box.cold(ctx, now, nil)
+	if err == nil {
+		box.pool.KeepIDs(ctx, &run.Tests, now.Tests, now.Checkpoint)
+		box.pool.Expect(&run.Tests)
+	}
+	return run, err
 }
 
 func failsOnly(run *pytest.Run, kind func(report.Test) bool) bool {
@@ -88,9 +99,10 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 		if err != nil {
 			return nil, err
 		}
+		box.pool.KeepIDs(ctx, &again.Tests, &run.Tests, box.Workspace.Changes())
 		results := byID(again.Results)
 		unsettled = slices.DeleteFunc(unsettled, func(test report.Test) bool {
-			differs := results[test.ID].Outcome != test.Outcome
+			differs := results[test.ID].Outcome != test.Outcome && !onlyMoved(test.ID, run, again)
 			if differs {
 				flaky = append(flaky, test.ID)
 			}
@@ -98,6 +110,18 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 		})
 	}
 	return flaky, ctx.Err()
+}
+
+// numberedCase matches the id that pytest gives to a case whose value it cannot spell, as in test_f[pair0].
+var numberedCase = regexp.MustCompile(`[\[-][A-Za-z_]\w*\d[\]-]`)
+
+// onlyMoved reports whether as many cases of a test's function fail in two runs. Cases that are
+// drawn from a set are numbered in another order with each hash seed.
+func onlyMoved(id string, one, other *pytest.Run) bool {
+	failures := func(run *pytest.Run) int {
+		return len(slices.DeleteFunc(run.Failing(), func(test report.Test) bool { return pytest.FunctionOf(test.ID) != pytest.FunctionOf(id) }))
+	}
+	return numberedCase.MatchString(id) && failures(one) == failures(other)
 }
 
 // patchUsesSets reports whether a changed function builds a set. Such a patch may pass only because

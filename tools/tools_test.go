@@ -9,6 +9,7 @@ import (
 
 	"patchpilot/tools"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/testkit"
@@ -23,10 +24,12 @@ type bench struct {
 	now tools.Situation
 }
 
-func open(t *testing.T, files map[string]string) *bench {
+func open(t *testing.T, files map[string]string, pythonPath ...string) *bench {
 	confined, err := sandbox.New(sandbox.Grants{})
 	testkit.Must(t, err)
-	box, err := tools.Open(t.Context(), tools.Setup{Project: testkit.Project(t, files), Python: testkit.Python(t), Sandbox: confined, Workers: 1})
+	box, err := tools.Open(t.Context(), tools.Setup{
+		Project: testkit.Project(t, files), Python: testkit.Python(t), Pytest: pytest.Options{PythonPath: pythonPath}, Sandbox: confined, Workers: 1,
+	})
 	testkit.Must(t, err)
 	t.Cleanup(func() { testkit.Must(t, box.Close()) })
 	b := &bench{t, box, tools.Situation{Progress: func(report.Progress) {}, Barred: func([]patch.Change) bool { return false }}}

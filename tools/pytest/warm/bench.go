@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"patchpilot/tools/pytest"
 )
 
 const (
@@ -18,12 +20,20 @@ const (
 type bench struct {
 	worker   *worker
 	revision *revision
+	trust    *trust
+}
+
+func (b *bench) prepare(ctx context.Context) error {
+	return b.worker.prepare(ctx, b.revision.id, b.trust.isolation().hashSeed())
 }
 
 // job is a run whose way has yet to be settled.
 type job struct {
 	variant *variant
-	way     way // at least
+	way     way       // at least
+	restart bool      // in a new interpreter
+	lost    loss      // how its fork ended, if that is why
+	cure    isolation // the next thing to try, if the fork was to blame
 	run
 }
 
@@ -94,7 +104,7 @@ func (b *bench) send(ctx context.Context, question request) ([]runResult, error)
 	answer, err := b.worker.ask(ctx, question)
 	if ctx.Err() == nil && (err != nil || answer.Broken) {
 		b.worker.stop()
-		if err = b.worker.prepare(ctx, b.revision.id); err == nil {
+		if err = b.prepare(ctx); err == nil {
 			answer, err = b.worker.ask(ctx, question)
 		}
 	}
@@ -113,13 +123,13 @@ func (w way) verb() string {
 
 func (b *bench) wayFor(j job) way {
 	needed := max(j.way, j.variant.way)
-	if b.worker.session().Broken || j.Explain {
+	if b.mustImport() || j.Explain || j.restart {
 		needed = max(needed, byGraft)
 	}
 	for _, check := range j.Checks {
 		switch {
 		case check.Call != nil:
-		case len(j.variant.texts) > 0 && b.revision.spawns(check.Test):
+		case len(j.variant.texts) > 0 && (b.revision.spawns(check.Test) || b.worker.session().Children):
 			return byDisk
 		case !strings.Contains(check.Test, "::"): // a file that could not be imported
 			needed = max(needed, byGraft)
@@ -135,7 +145,15 @@ func (b *bench) runFor(j job) run {
 		next.Import = allowance{Steps: importSteps, Seconds: b.importSeconds()}
 	}
 	next.SetUp = secondsPerCold * time.Duration(b.revision.slowest.Load()).Seconds()
-	next.Wait = patienceWithSleep * (longest + 1)
+	if b.revision.coverage.Load() == nil && len(j.variant.texts) == 0 && j.Watch == nil && next.SetUp > 0 {
+		longest = min(longest, next.SetUp) // the cold run has shown how long this code takes
+	}
+	next.Wait, next.Checks = patienceWithSleep*(longest+1), b.positioned(j)
+	if j.way != bySwap && (j.restart || b.trust.isolation() == restarted) {
+		next.Restart = coldHashSeed()
+	} else {
+		next.Doubt = b.trust.doubts()
+	}
 	if j.way < bySource {
 		next.Swaps = j.variant.swaps
 	} else {
@@ -153,8 +171,22 @@ func (b *bench) settles(j *job, result runResult) bool {
 		j.way = bySource
 		return false
 	}
+	if result.Refusal != nil && result.Refusal.Reason == lost {
+		j.restart, j.lost, j.cure = true, loss(result.Refusal.Message), restarted
+		if j.way == bySwap {
+			j.cure = imported
+		}
+		return false
+	}
+	if j.lost != "" {
+		b.trust.weigh(j, result)
+	}
 	stands := true
 	for i, outcome := range result.Outcomes {
+		if outcome.Renamed {
+			b.trust.unstable.Store(pytest.FunctionOf(j.Checks[i].Test), true)
+			b.trust.note("some test ids differ each time that the tests are collected, so those cases are matched by position")
+		}
 		if test := j.Checks[i].Test; outcome.Spawned && test != "" {
 			b.revision.spawners.Store(test, true)
 			stands = j.way == byDisk || len(j.variant.texts) == 0

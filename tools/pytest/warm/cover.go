@@ -15,16 +15,17 @@ import (
 )
 
 const (
-	tracingSlowdown = 10
-	hangSteps       = 30_000 // enough to see where a test that hangs goes round
-	hangSeconds     = 0.2
-	mostTracedSteps = 3_000_000 // of any other failing test
-	mostTracedTests = 200       // failing ones, each in a fork of its own
-	mostRepeated    = 4         // of them run twice, to show what runs only once in a process
-	repeatedSeconds = 0.5
-	casesPerRound   = 16
-	mostPreludes    = 3
-	preludeSeconds  = 2.0
+	tracingSlowdown   = 10
+	hangSteps         = 30_000 // enough to see where a test that hangs goes round
+	hangSeconds       = 0.2
+	mostTracedSteps   = 3_000_000 // of any other failing test
+	mostTracedTests   = 200       // failing ones, each in a fork of its own
+	mostImportedTests = 32        // the same, where each fork must import the project
+	mostRepeated      = 4         // of them run twice, to show what runs only once in a process
+	repeatedSeconds   = 0.5
+	casesPerRound     = 16
+	mostPreludes      = 3
+	preludeSeconds    = 2.0
 
 	// Passing tests are traced in chunks, the most telling first, for about the suite's own time.
 	chunkSeconds      = 0.25
@@ -46,16 +47,31 @@ func (p *Pool) Cover(ctx context.Context, tests *report.Tests) (*Coverage, error
 	if known := current.coverage.Load(); known != nil && known.accountsFor(tests) {
 		return known, nil
 	}
-	current.slowest.Store(int64(slowest(tests)))
-	survey, err := withWorker(ctx, p, func(b *bench) (*survey, error) { return b.coverFailing(ctx, tests) })
-	if err == nil {
-		err = p.coverPassing(ctx, survey)
+	p.Expect(tests)
+	// Tracing runs the tests on the code as it is, and so shows whether workers can be trusted with them.
+	for {
+		survey, err := withWorker(ctx, p, func(b *bench) (*survey, error) { return b.coverFailing(ctx, tests) })
+		if err == nil {
+			err = p.coverPassing(ctx, survey)
+		}
+		if err != nil {
+			return nil, err
+		}
+		again, err := withWorker(ctx, p, func(b *bench) (bool, error) { return b.isolate(ctx, survey.doubted()) })
+		if err != nil {
+			return nil, err
+		}
+		if !again {
+			current.coverage.Store(survey.Coverage)
+			return survey.Coverage, nil
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	current.coverage.Store(survey.Coverage)
-	return survey.Coverage, nil
+}
+
+// doubted returns the tests that did not end as they did cold, the failing ones first.
+func (s *survey) doubted() []report.Test {
+	tests := slices.Concat(s.cold.Repairable(), s.cold.Passing())
+	return slices.DeleteFunc(tests, func(test report.Test) bool { return !s.tests[test.ID].differs })
 }
 
 func slowest(tests *report.Tests) time.Duration {
@@ -101,7 +117,11 @@ func newSurvey(cold *report.Tests, imported lineSteps) *survey {
 func (b *bench) coverFailing(ctx context.Context, cold *report.Tests) (*survey, error) {
 	s := newSurvey(cold, b.worker.session().Lines)
 	failing := slices.DeleteFunc(cold.Repairable(), func(test report.Test) bool { return test.Cause == report.Collection })
-	failing = Spread(failing, casesPerRound)[:min(len(failing), mostTracedTests)]
+	most := mostTracedTests
+	if b.mustImport() {
+		most = mostImportedTests
+	}
+	failing = Spread(failing, casesPerRound)[:min(len(failing), most)]
 	jobs := make([]job, len(failing))
 	for i, test := range failing {
 		jobs[i] = s.traceJob(test, nil)
@@ -125,7 +145,7 @@ func (b *bench) coverFailing(ctx context.Context, cold *report.Tests) (*survey, 
 				return nil, err
 			}
 		}
-		if traced.Spawned && i < mostRepeated {
+		if (traced.Spawned || traced.Forked) && i < mostRepeated {
 			if traced, err = b.traceFamily(ctx, s, test); err != nil {
 				return nil, err
 			}
@@ -207,6 +227,7 @@ func (s *survey) noteFailing(test report.Test, traced outcome) {
 	m := s.tests[test.ID]
 	m.note(traced)
 	m.lastRan, m.passesAnyway = traced.Lines, traced.Status == passed
+	m.differs = !endsAlike(test, traced)
 	if traced.Status != exhausted {
 		// On its own it may have work to do, such as an import, that an earlier test did in the suite.
 		m.steps, m.seconds = traced.Steps, max(m.seconds, traced.Seconds/2)
@@ -241,7 +262,7 @@ func (p *Pool) coverPassing(ctx context.Context, s *survey) error {
 					}
 					m := s.tests[chunks[i][n].Test]
 					m.note(outcome)
-					m.whole = outcome.Status == passed
+					m.whole, m.differs = outcome.Status == passed, outcome.Status != passed && outcome.Status != exhausted
 				}
 			}
 			return nil

@@ -45,6 +45,7 @@ type measured struct {
 	spans   map[string][]span // the lines that it ran, in order, by path
 	whole   bool              // spans has them all
 	spawns  bool
+	differs bool // it did not end as it did cold
 
 	// Only for a failing test.
 	lastRan      lineSteps
@@ -170,7 +171,7 @@ func (c *Coverage) cheapestFirst(tests []string) []string {
 
 // note takes in the trace of a test.
 func (m *measured) note(traced outcome) {
-	m.spawns, m.spans = traced.Spawned, map[string][]span{}
+	m.spawns, m.spans = traced.Spawned || traced.Forked, map[string][]span{}
 	for path, functions := range traced.Functions {
 		var spans []span
 		for line := range traced.Lines[path] {

@@ -39,6 +39,7 @@ type Pool struct {
 	end    context.CancelFunc
 	free   chan struct{} // a token for each idle worker
 	busy   sync.WaitGroup
+	trust  trust
 
 	mu        sync.Mutex
 	workers   []*worker
@@ -56,6 +57,7 @@ func Start(runner *pytest.Runner, code source.Code, workers int) *Pool {
 	p := &Pool{runner: runner, code: code, size: workers, free: make(chan struct{}, workers)}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.revisions, _ = lru.New[string, *revision](keptRevisions) // fails only for a size below 1
+	p.trust.confirmed = map[loss]int{}
 	p.grow()
 	return p
 }
@@ -84,7 +86,7 @@ func (p *Pool) grow() {
 	w := &worker{name: fmt.Sprintf("warm%d", len(p.workers)), runner: p.runner, life: p.life}
 	p.workers = append(p.workers, w)
 	p.busy.Go(func() {
-		_ = w.prepare(p.life, p.code.Workspace.Revision()) // its first user tries again and gets the error
+		_ = w.prepare(p.life, p.code.Workspace.Revision(), p.trust.isolation().hashSeed()) // its first user tries again and gets the error
 		p.release(w)
 	})
 }
@@ -150,8 +152,8 @@ func withWorker[T any](ctx context.Context, p *Pool, work func(*bench) (T, error
 	done := make(chan finished, 1)
 	started := p.spawn(func() {
 		var result finished
-		b := &bench{worker: w, revision: p.revision()}
-		if result.err = w.prepare(ctx, b.revision.id); result.err == nil {
+		b := &bench{worker: w, revision: p.revision(), trust: &p.trust}
+		if result.err = b.prepare(ctx); result.err == nil {
 			result.value, result.err = work(b)
 		}
 		p.release(w)

@@ -19,7 +19,7 @@ type request struct {
 }
 
 type reply struct {
-	Results []runResult `json:"results"` // fewer than the runs, if Dirty
+	Results []runResult `json:"results"` // fewer than the runs, if Dirty or one was lost
 	Dirty   bool        `json:"dirty"`   // the tree may have been written to
 	Broken  bool        `json:"broken"`  // there is no session
 
@@ -27,6 +27,9 @@ type reply struct {
 	Lines   lineSteps `json:"lines"`   // that ran at import
 	Seconds float64   `json:"seconds"` // of CPU time, to collect
 	Random  bool      `json:"random"`  // importing used or seeded the random module
+
+	Threads  bool `json:"threads"`  // importing left a thread running
+	Children bool `json:"children"` // importing left a process running, or ran Python in one
 }
 
 // run is some checks of one version of the code.
@@ -39,8 +42,10 @@ type run struct {
 	Watch   *watch            `json:"watch,omitempty"`
 	Explain bool              `json:"explain,omitempty"`
 	Import  allowance         `json:"import"`
-	Wait    float64           `json:"wait"`   // seconds of silence after which a fork is killed
-	SetUp   float64           `json:"set_up"` // more seconds for each fixture that tests share
+	Wait    float64           `json:"wait"`              // seconds of silence after which a fork is killed
+	SetUp   float64           `json:"set_up"`            // more seconds for each fixture that tests share
+	Doubt   []loss            `json:"doubt,omitempty"`   // losses that end the run, and the request, with a refusal
+	Restart string            `json:"restart,omitempty"` // the hash seed of a new interpreter that takes the fork's place
 }
 
 // swap is a new text for a function that is not inside another.
@@ -53,9 +58,10 @@ type swap struct {
 }
 
 type check struct {
-	Test    string `json:"test,omitempty"`
-	Call    *call  `json:"call,omitempty"`
-	Prelude bool   `json:"prelude,omitempty"` // runs only for what it leaves behind
+	Test    string    `json:"test,omitempty"`
+	Case    *position `json:"case,omitempty"` // stands in for Test if that is not collected
+	Call    *call     `json:"call,omitempty"`
+	Prelude bool      `json:"prelude,omitempty"` // runs only for what it leaves behind
 	allowance
 }
 
@@ -85,6 +91,7 @@ type runResult struct {
 const (
 	invalid     = "invalid"
 	unswappable = "unswappable"
+	lost        = "lost" // the message is the loss
 )
 
 type refusal struct {
@@ -104,6 +111,9 @@ type outcome struct {
 	Line     int    `json:"line"`     // of the outermost project frame of a failure
 	Imported bool   `json:"imported"` // the check names a file, which was collected
 	Spawned  bool   `json:"spawned"`
+	Forked   bool   `json:"forked"`
+	Renamed  bool   `json:"renamed"` // the test was found by its position
+	Lost     loss   `json:"lost"`
 
 	Seconds   float64                           `json:"seconds"` // of CPU time
 	Steps     int64                             `json:"steps"`

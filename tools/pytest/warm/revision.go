@@ -5,16 +5,18 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
 // revision is what the pool has learned about one revision of the workspace.
 type revision struct {
-	id       string
-	code     source.Code
-	coverage atomic.Pointer[Coverage]
-	covering chan struct{} // held while coverage is being measured
-	slowest  atomic.Int64  // the time.Duration of the slowest test, which bounds that of any fixture
+	id        string
+	code      source.Code
+	coverage  atomic.Pointer[Coverage]
+	covering  chan struct{}                        // held while coverage is being measured
+	positions atomic.Pointer[map[string]*position] // by the ids of the cold run
+	slowest   atomic.Int64                         // the time.Duration of the slowest test, which bounds that of any fixture
 
 	outlines sync.Map // of *outline, by path
 	spawners sync.Map // the ids of tests that start a process
@@ -23,6 +25,13 @@ type revision struct {
 
 func newRevision(id string, code source.Code) *revision {
 	return &revision{id: id, code: code, covering: make(chan struct{}, 1)}
+}
+
+// Expect tells the pool of a cold run of the current revision, by which it finds cases and knows how long to wait.
+func (p *Pool) Expect(cold *report.Tests) {
+	current, positions := p.revision(), positionsOf(cold)
+	current.slowest.Store(int64(slowest(cold)))
+	current.positions.Store(&positions)
 }
 
 func (r *revision) spawns(test string) bool {

@@ -25,6 +25,7 @@ type worker struct {
 	tree     *workspace.Tree
 	synced   string // the revision that the tree holds
 	process  *process
+	hashSeed int
 	sessions []*session // the one in use is last
 }
 
@@ -37,14 +38,18 @@ type session struct {
 func (w *worker) session() *session { return w.sessions[len(w.sessions)-1] }
 
 // prepare leaves the worker running, with its tree and a session at the revision.
-func (w *worker) prepare(ctx context.Context, revision string) error {
+func (w *worker) prepare(ctx context.Context, revision string, hashSeed int) error {
+	if w.hashSeed != hashSeed {
+		w.stop()
+		w.hashSeed = hashSeed
+	}
 	if w.tree == nil || w.synced != revision {
 		if err := w.sync(revision); err != nil {
 			return err
 		}
 	}
 	if w.process == nil {
-		started, err := launch(w.life, w.runner, w.tree)
+		started, err := launch(w.life, w.runner, w.tree, hashSeed)
 		if err != nil {
 			return err
 		}
@@ -132,7 +137,7 @@ type process struct {
 	wait              func() error
 }
 
-func launch(life context.Context, runner *pytest.Runner, tree *workspace.Tree) (_ *process, err error) {
+func launch(life context.Context, runner *pytest.Runner, tree *workspace.Tree, hashSeed int) (_ *process, err error) {
 	life, kill := context.WithCancel(life)
 	p := &process{kill: kill}
 	defer func() {
@@ -142,8 +147,7 @@ func launch(life context.Context, runner *pytest.Runner, tree *workspace.Tree) (
 		}
 	}()
 	python := append([]string{"-m", "patchpilot_probe.warm"}, runner.Args(tree)...)
-	// Sets are in another order than in a cold run, so that a patch must pass in both.
-	cmd, err := runner.Command(life, pytest.Launch{Tree: tree, Python: python, HashSeed: 1})
+	cmd, err := runner.Command(life, pytest.Launch{Tree: tree, Python: python, HashSeed: hashSeed})
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,11 @@ class Channel:
         del self._unread[: end + 1]
         return message
 
+    def bequeath(self, incoming: int, outgoing: int) -> None:
+        """Leaves this end, under two free descriptors, to the program that replaces this one."""
+        os.dup2(self._incoming, incoming)
+        os.dup2(self._outgoing, outgoing)
+
     def close(self) -> None:
         os.close(self._incoming)
         os.close(self._outgoing)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 import sys
+import traceback
 from types import FrameType
 from typing import Any, Callable
 
 from .project import ROOT, project_path
+from .reach import is_standard
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _SPAWNS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"}
@@ -23,18 +25,26 @@ _CHANGES = {
     *("_thread.start_new_thread", "_thread.start_joinable_thread", "os.fork"),
 }
 _IN_MEMORY = re.compile(r":memory:|^file:.*\bmode=memory")
+_PYTHON = re.compile(r"\bpython[\d.]*(?![\w./-])")
 _WATCHED = _SPAWNS | _WRITES | _CHANGES | {"import", "compile"}
 
 
 class Effects:
     """Listens to the interpreter's audit events."""
 
-    def __init__(self, on_dirty: Callable[[], None]) -> None:
+    def __init__(self) -> None:
+        self._listening = False
+
+    def listen(self, on_dirty: Callable[[], None]) -> None:
+        """Starts afresh. A fork keeps its parent's hook, since none can be removed."""
         self._on_dirty = on_dirty
         self._dirty = False
         self.spawned = False  # ran code as it is on disk, as another process does
+        self.delegated = False  # the project forked, or started another Python
         self.lasting = False  # did something that a later run in this process could notice
-        sys.addaudithook(self._hear)
+        if not self._listening:
+            self._listening = True
+            sys.addaudithook(self._hear)
 
     def _hear(self, event: str, args: tuple[Any, ...]) -> None:
         if event not in _WATCHED or (event == "open" and not args[2] & _WRITING):
@@ -49,9 +59,26 @@ class Effects:
         self.lasting = True
         spawns = event in _SPAWNS or event == "import"
         self.spawned |= spawns
+        if event == "os.fork" or (event in _SPAWNS and _starts_python(args)):
+            self.delegated |= _is_asked_by_project(sys._getframe(1))
+        elif event == "import":
+            self.delegated = True
         if not self._dirty and (spawns or (event in _WRITES and _in_tree(event, args))):
             self._dirty = True
             self._on_dirty()
+
+
+def _starts_python(args: tuple[Any, ...]) -> bool:
+    command = args[:2] if str(args[0]).endswith("sh") else args[0]
+    return bool(_PYTHON.search(str(command)))
+
+
+def _is_asked_by_project(innermost: FrameType) -> bool:
+    """As opposed to a library that has a use of its own for a process."""
+    for frame, _ in traceback.walk_stack(innermost):
+        if not is_standard(frame.f_globals.get("__name__")):
+            return project_path(frame.f_code.co_filename) is not None
+    return False
 
 
 def _compiles_from_disk(filename: object, caller: FrameType) -> bool:

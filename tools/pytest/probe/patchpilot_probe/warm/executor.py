@@ -7,11 +7,14 @@ import contextlib
 import importlib.util
 import itertools
 import os
+import sys
+import threading
 import time
 import tokenize
 from typing import NamedTuple, NoReturn
 
 from .answers import answer
+from .background import has_children
 from .calls import CallWatcher
 from .channel import Message
 from .children import FamilyWatcher
@@ -45,6 +48,7 @@ class Kit(NamedTuple):
     loader: Loader
     swapper: Swapper
     limits: Limits
+    effects: Effects
 
 
 class Executor:
@@ -52,11 +56,12 @@ class Executor:
 
     def __init__(self, work: Assignment, kit: Kit) -> None:
         self._runs, self._done, self._parent = work
-        self._suite, self._loader, self._swapper, self._limits = kit
+        self._suite, self._loader, self._swapper, self._limits, self._effects = kit
         self._watcher: Watcher | None = None
         self._began = 0.0
         self._limits.enforce(self._abandon, lambda seconds: self._parent.send({"extra": seconds}))
-        self._effects = Effects(lambda: self._parent.send({"dirty": True}))
+        self._has_helpers = False  # importing the project ran some of it in other processes
+        self._effects.listen(lambda: self._parent.send({"dirty": True}))
 
     def before_collection(self) -> list[str]:
         """Readies a fork of the zygote for its one run. Returns the tests to collect."""
@@ -66,6 +71,8 @@ class Executor:
             self._loader.explained = {test.partition("::")[0] for test in tests}
         if refusal := self._edit(run):
             self._leave({"refusal": refusal})
+        if "watch" in run:
+            _WATCHERS[run["watch"]["kind"]].prepare()
         self._limits.start(run["import"]["steps"], run["import"]["seconds"])
         return tests
 
@@ -73,7 +80,22 @@ class Executor:
         if self._limits.exhausted:
             self._abandon()
         self._parent.send({})  # the wait for the first test starts now
-        self._leave(self._check_all(self._runs[0]))
+        run = self._runs[0]
+        self._has_helpers = self._effects.delegated or has_children()
+        if "swaps" in run or "files" in run:
+            self._fail_with_threads()
+        self._suite.match_cases(run)
+        self._leave(self._check_all(run))
+
+    def _fail_with_threads(self) -> None:
+        """An edit that ends a thread made at import fails at once: the test would wait for it."""
+
+        def fail(_: threading.Thread) -> None:
+            error = sys.exc_info()[1] or RuntimeError()
+            self._leave({"outcome": self._conclude(failure(error))})
+
+        for thread in threading.enumerate():
+            vars(thread)["_invoke_excepthook"] = fail  # pytest takes threading.excepthook
 
     def fail_collection(self, message: str) -> NoReturn:
         if self._limits.exhausted:
@@ -124,6 +146,8 @@ class Executor:
             self._done += 1
             following = checks[self._done].get("test") if self._done < len(checks) else None
             message = {"outcome": self._check(check, following, run)}
+            if "renamed" in check:
+                message["outcome"]["renamed"] = True
             if ends_run(run, self._done, message["outcome"]):
                 if following:
                     self._suite.release(following)
@@ -132,7 +156,8 @@ class Executor:
 
     def _check(self, check: Message, following: str | None, run: Message) -> Message:
         watch = run.get("watch")
-        self._effects.spawned, self._began = False, time.process_time()
+        self._effects.spawned, self._effects.delegated = self._has_helpers, False
+        self._began = time.process_time()
         self._watcher = _WATCHERS[watch["kind"]](watch, self._limits.step) if watch else None
         self._limits.start(check["steps"], check["seconds"], run["set_up"])
         if self._watcher:
@@ -157,7 +182,7 @@ class Executor:
         if self._watcher:
             seconds = time.process_time() - self._began
             outcome = {**outcome, **self._watcher.findings(), "seconds": seconds}
-        return {**outcome, "spawned": True} if self._effects.spawned else outcome
+        return {**outcome, "spawned": self._effects.spawned, "forked": self._effects.delegated}
 
     def _abandon(self) -> NoReturn:
         self._limits.exhausted = True

@@ -71,6 +71,7 @@ class Batch:
         self._results: list[Message] = []
         self._outcomes: list[Message] = []
         self._dirty = False
+        self._doubted = False
 
     def supervise(self) -> Assignment | None:
         """Returns in each fork with its work, and at last in this process with None."""
@@ -82,7 +83,7 @@ class Batch:
                 child.end()
             else:
                 self._follow(child)
-        while len(self._results) < len(self._runs) and not (self._dirty and not self._outcomes):
+        while len(self._results) < len(self._runs) and not self._must_stop():
             child = fork()
             if child.pid == 0:
                 left = self._runs[len(self._results) :]
@@ -91,8 +92,11 @@ class Batch:
         return None
 
     def reply(self) -> Message:
-        """A batch stops early once the tree has been written to: it must be put right first."""
         return {"results": self._results, "dirty": self._dirty}
+
+    def _must_stop(self) -> bool:
+        """A tree that was written to must be put right first, and a doubt about forks settled."""
+        return self._doubted or (self._dirty and not self._outcomes)
 
     def _follow(self, child: Fork) -> None:
         wait = self._current["wait"] + self._current["import"]["seconds"] * _PATIENCE
@@ -105,7 +109,12 @@ class Batch:
                 return child.end()
             wait = self._current["wait"] + message.get("extra", 0) * _PATIENCE
         child.kill()
-        self._note({"outcome": _last_words(os.waitpid(child.pid, 0)[1])})
+        outcome = _last_words(os.waitpid(child.pid, 0)[1])
+        self._doubted = outcome.get("lost") in self._current.get("doubt", ())
+        if self._doubted:
+            self._finish_run({"reason": "lost", "message": outcome["lost"]})
+        else:
+            self._note({"outcome": outcome})
 
     @property
     def _current(self) -> Message:
@@ -132,6 +141,10 @@ def ends_run(run: Message, done: int, outcome: Message) -> bool:
 
 def _last_words(status: int) -> Message:
     code = os.waitstatus_to_exitcode(status)
-    if -code in (signal.SIGPROF, signal.SIGKILL):
-        return {"status": "exhausted", "message": "does not finish in time"}
-    return {"status": "failed", "message": f"the interpreter ended with status {code}"}
+    late = {"status": "exhausted", "message": "does not finish in time"}
+    if -code == signal.SIGPROF:
+        return late
+    if -code == signal.SIGKILL:
+        return {**late, "lost": "hangs"}
+    message = f"the interpreter ended with status {code}"
+    return {"status": "failed", "message": message, "lost": "crashes"}

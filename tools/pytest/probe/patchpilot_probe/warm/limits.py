@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from typing import Callable, NoReturn
 
@@ -71,9 +72,13 @@ class Limits:
         self._left -= 1
         if self._left < 0:
             self.exhausted = True
-            if self._left < -_MOST_SWALLOWED_CUTS:
+            # To unwind another thread would leave the test waiting for it.
+            if self._left < -_MOST_SWALLOWED_CUTS or self._is_in_thread():
                 self._abandon()
             raise Cut
+
+    def _is_in_thread(self) -> bool:
+        return threading.current_thread() is not threading.main_thread()
 
 
 def _set_clocks(seconds: float) -> None:

@@ -33,6 +33,8 @@ class Session:
 
     def serve(self, channel: Channel) -> NoReturn:
         while request := channel.receive():
+            for run in request["runs"]:
+                self._kit.suite.match_cases(run)
             state = self._state_for(request["runs"]) if request.get("share") else None
             channel.send(self._run(request["runs"], state))
         os._exit(0)

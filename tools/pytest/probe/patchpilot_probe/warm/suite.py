@@ -22,6 +22,7 @@ class Suite:
     def __init__(self) -> None:
         self.items: dict[str, pytest.Item] = {}
         self.unsettled = False  # a fixture may not have been torn down
+        self._cases: dict[str, list[str]] = {}  # the ids of each function
         self._broken: dict[str, Message] = {}
         self._files: set[str] = set()
         self._wanted: set[str] | None = None
@@ -39,6 +40,16 @@ class Suite:
             paths = []
         session.perform_collect(paths or None)
         self.items = {item.nodeid: item for item in session.items}
+        for test in self.items:
+            self._cases.setdefault(_function_of(test), []).append(test)
+
+    def match_cases(self, run: Message) -> None:
+        """Where a check's id was not collected, gives it that of the case in the same position."""
+        for check in run["checks"]:
+            if "case" in check and check["test"] not in self.items:
+                cases = self._cases.get(_function_of(check["test"]), [])
+                if len(cases) == check["case"]["of"]:
+                    check.update(test=cases[check["case"]["index"]], renamed=True)
 
     def run(self, test: str, following: str | None) -> Message:
         """Runs a test, keeping the fixtures that the following one shares."""
@@ -134,8 +145,12 @@ def failure(error: BaseException) -> Message:
     return {"status": "failed", "message": message, "line": outermost[1]}
 
 
+def _function_of(test: str) -> str:
+    file, separator, rest = test.partition("::")
+    return file + separator + rest.partition("[")[0]
+
+
 def _route(test: str) -> list[str]:
     """Returns the ids of a test's classes and of its function, without parameters."""
-    file, _, rest = test.partition("::")
-    names = rest.partition("[")[0].split("::")
+    file, *names = _function_of(test).split("::")
     return ["::".join([file, *names[: depth + 1]]) for depth in range(len(names))]

@@ -8,36 +8,63 @@ import functools
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+import traceback
+from collections.abc import Iterator, Sequence
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FrameType, ModuleType
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
+from .background import other_threads
 from .channel import Message
 from .limits import Cut
 from .project import project_path
+
+if TYPE_CHECKING:
+    import pytest
 
 Trace = Callable[[FrameType, str, Any], Any]
 
 _MOST_IMPORT_LINES = 200_000
 _IMPORT_SECONDS = 20
+# The hooks in which a conftest.py does what it might as well do at import.
+_SET_UP_HOOKS = {
+    *("pytest_configure", "pytest_sessionstart", "pytest_generate_tests"),
+    *("pytest_collection_modifyitems", "pytest_collection_finish"),
+}
 _JUMPS = {*dis.hasjrel, *dis.hasjabs}
 
 
 class Watcher:
     """Follows the project's frames during one check. Each line that it sees takes a step."""
 
+    _current: Watcher | None = None
+
     def __init__(self, watch: Message, step: Callable[[], None]) -> None:
         self._step = step
         self._steps = 0
 
+    @classmethod
+    def prepare(cls) -> None:
+        """Readies the threads that start from now on, since a running one cannot be traced."""
+        threading.settrace(Watcher._on_call_in_thread)
+
+    @staticmethod
+    def _on_call_in_thread(frame: FrameType, event: str, arg: Any) -> Trace | None:
+        watcher = Watcher._current
+        return watcher._on_call(frame, event, arg) if watcher else None
+
     def start(self) -> None:
-        threading.settrace(self._on_call)
+        Watcher._current = self
+        Watcher.prepare()
+        for innermost in other_threads():  # such as one that waits in a loop for work
+            for frame, _ in traceback.walk_stack(innermost):
+                frame.f_trace = self._on_call(frame, "call", None)
         sys.settrace(self._on_call)
 
     def stop(self) -> None:
         sys.settrace(None)
         threading.settrace(None)
+        Watcher._current = None
 
     def findings(self) -> Message:
         return {}
@@ -93,8 +120,7 @@ class LineWatcher(Watcher):
     def findings(self) -> Message:
         functions: dict[str, list[Message]] = {}
         for path, code, followed in list(self._functions):
-            span = {"first": code.co_firstlineno, "last": max(_lines_of(code), default=0)}
-            functions.setdefault(path, []).append({**span, "followed": followed})
+            functions.setdefault(path, []).append({**span_of(code), "followed": followed})
         lines = {path: _without_gaps(lines) for path, lines in list(self._lines.items())}
         return {"lines": lines, "functions": functions, "steps": self._steps}
 
@@ -123,6 +149,17 @@ class ImportWatcher(LineWatcher):
     def __init__(self) -> None:
         super().__init__({}, self._limit_detail)
         self._execute = SourceFileLoader.exec_module
+        self._unhook: Callable[[], None] = lambda: None
+
+    def follow_hooks(self, plugins: pytest.PytestPluginManager) -> None:
+        calls: list[contextlib.ExitStack] = []
+
+        def before(name: str, hooks: Sequence[Any], _: object) -> None:
+            calls.append(contextlib.ExitStack())
+            if name in _SET_UP_HOOKS and not sys.gettrace() and any(map(_is_own_hook, hooks)):
+                calls[-1].enter_context(self.following())
+
+        self._unhook = plugins.add_hookcall_monitoring(before, lambda *_: calls.pop().close())
 
     def start(self) -> None:
         def execute(loader: SourceFileLoader, module: ModuleType) -> None:
@@ -137,26 +174,36 @@ class ImportWatcher(LineWatcher):
     def following(self) -> Iterator[None]:
         signal.signal(signal.SIGVTALRM, _give_up)
         signal.setitimer(signal.ITIMER_VIRTUAL, _IMPORT_SECONDS)
-        sys.settrace(self._on_call)
+        Watcher.start(self)
         try:
             yield
         finally:
-            sys.settrace(None)
+            Watcher.stop(self)
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def stop(self) -> None:
         SourceFileLoader.exec_module = self._execute  # type: ignore[method-assign]
+        self._unhook()
 
     def findings(self) -> Message:
         if self._steps >= _MOST_IMPORT_LINES:
             for path, code, _ in self._functions:
                 self._lines.setdefault(path, {}).update(dict.fromkeys(_lines_of(code), 0))
-        return {"lines": {path: _without_gaps(lines) for path, lines in self._lines.items()}}
+        return {"lines": super().findings()["lines"]}
 
     def _limit_detail(self) -> None:
         """After much work at import, every function that is entered counts whole."""
         if self._steps >= _MOST_IMPORT_LINES:
             sys._getframe(2).f_trace_lines = False
+
+
+def span_of(code: CodeType) -> Message:
+    return {"first": code.co_firstlineno, "last": max(_lines_of(code), default=0)}
+
+
+def _is_own_hook(hook: Any) -> bool:
+    code = getattr(hook.function, "__code__", None)
+    return bool(code and project_path(code.co_filename))
 
 
 def _give_up(signum: int, frame: FrameType | None) -> None:

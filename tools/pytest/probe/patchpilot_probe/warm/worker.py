@@ -7,6 +7,7 @@ import gc
 import importlib
 import os
 import random
+import signal
 import sys
 import tempfile
 import time
@@ -16,13 +17,16 @@ from typing import Any, NoReturn
 
 import pytest
 
+from .background import has_children, has_threads
 from .channel import Channel, Message
 from .database import build_django_database
+from .effects import Effects
 from .executor import Executor, Kit
-from .forks import Batch, Fork, fork, freeze_heap
+from .forks import Assignment, Batch, Fork, fork, freeze_heap
 from .limits import Limits
 from .loader import Loader
 from .reach import is_standard
+from .restart import inherited_work, restart
 from .session import Session
 from .suite import Suite, failure
 from .swap import Swapper
@@ -38,9 +42,10 @@ class Worker:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._is_zygote = True
+        self._inherited = inherited_work(channel)
         self._suite = Suite()
         self._loader = Loader(self._wait_as_zygote)
-        self._kit = Kit(self._suite, self._loader, Swapper(self._loader), Limits())
+        self._kit = Kit(self._suite, self._loader, Swapper(self._loader), Limits(), Effects())
         self._sessions: dict[str, Fork] = {}  # by revision
         self._libraries: list[str] = []
         self._executor: Executor | None = None
@@ -92,6 +97,8 @@ class Worker:
             build_django_database(session)
         ready = self._describe_imports()
         self._channel.send(ready)
+        if ready["threads"] or ready["children"]:
+            os.killpg(0, signal.SIGKILL)  # no use to a fork, and it may hold a port or a lock
         # A fork seeds `random` anew, which would undo a seed that the project set at import.
         seed = random.getstate() if ready["random"] else None
         Session(self._kit, seed).serve(self._channel)
@@ -106,6 +113,9 @@ class Worker:
         if not self._is_zygote:
             return
         freeze_heap()
+        if self._inherited:
+            self._is_zygote = False
+            self._take_on(self._inherited)
         while self._is_zygote:
             request = self._channel.receive() or os._exit(0)
             if request["verb"] == "open":
@@ -126,7 +136,10 @@ class Worker:
         self._become_fork()
         self._channel = other.channel
         self._opened, self._seed = time.process_time(), random.getstate()
+        self._kit.effects.listen(lambda: None)
         self._imports.start()
+        if self._loader.config:
+            self._imports.follow_hooks(self._loader.config.pluginmanager)
 
     def _close_session(self, revision: str) -> None:
         self._sessions.pop(revision).end()
@@ -146,10 +159,15 @@ class Worker:
         batch = Batch(request["runs"])
         if work := batch.supervise():
             self._become_fork()
-            self._executor = Executor(work, self._kit)
-            self._wanted = self._executor.before_collection()
+            if hash_seed := work.runs[0].get("restart"):
+                restart(work, hash_seed)
+            self._take_on(work)
         else:
             self._channel.send(batch.reply())
+
+    def _take_on(self, work: Assignment) -> None:
+        self._executor = Executor(work, self._kit)
+        self._wanted = self._executor.before_collection()
 
     def _import_libraries(self) -> None:
         """Loads once what a session needed of the standard library, so that no fork has to."""
@@ -173,4 +191,6 @@ class Worker:
             "libraries": [name for name in list(sys.modules) if is_standard(name)],
             "seconds": time.process_time() - self._opened,
             "random": random.getstate() != self._seed,
+            "threads": has_threads(),
+            "children": self._kit.effects.delegated or has_children(),
         }

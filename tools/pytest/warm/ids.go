@@ -1,0 +1,130 @@
+package warm
+
+import (
+	"context"
+	"slices"
+
+	"patchpilot/tools/patch"
+	"patchpilot/tools/pytest"
+	"patchpilot/tools/report"
+)
+
+// position says which case of a parametrised test is meant, where ids hold a time or a random value.
+type position struct {
+	Index int `json:"index"`
+	Of    int `json:"of"`
+}
+
+// casesOf returns the ids of each parametrised test function, in order.
+func casesOf(tests *report.Tests) map[string][]string {
+	cases := map[string][]string{}
+	for _, test := range tests.Results {
+		if function := pytest.FunctionOf(test.ID); function != test.ID {
+			cases[function] = append(cases[function], test.ID)
+		}
+	}
+	return cases
+}
+
+func positionsOf(tests *report.Tests) map[string]*position {
+	positions := map[string]*position{}
+	for _, ids := range casesOf(tests) {
+		for i, id := range ids {
+			positions[id] = &position{i, len(ids)}
+		}
+	}
+	return positions
+}
+
+func (t *trust) isUnstable(test string) bool {
+	_, unstable := t.unstable.Load(pytest.FunctionOf(test))
+	return unstable
+}
+
+// positioned lets a worker find a job's cases by position. An edit can change what is collected,
+// so with one that is done only for ids that are known to change by themselves.
+func (b *bench) positioned(j job) []check {
+	positions := b.revision.positions.Load()
+	if positions == nil {
+		return j.Checks
+	}
+	checks := slices.Clone(j.Checks)
+	for i, c := range checks {
+		if c.Case == nil && (j.way == bySwap || len(j.variant.texts) == 0 || b.trust.isUnstable(c.Test)) {
+			checks[i].Case = (*positions)[c.Test]
+		}
+	}
+	return checks
+}
+
+// renames pairs, in order, the ids that only one of two runs has, in functions that have as many cases in both.
+func renames(earlier, later *report.Tests) map[string]string {
+	before, pairs := casesOf(earlier), map[string]string{}
+	for function, ids := range casesOf(later) {
+		if len(ids) == len(before[function]) && !slices.Equal(ids, before[function]) {
+			gone, added := without(before[function], ids), without(ids, before[function])
+			for i := range min(len(gone), len(added)) {
+				pairs[added[i]] = gone[i]
+			}
+		}
+	}
+	return pairs
+}
+
+func without(ids, others []string) []string {
+	unwanted := make(map[string]bool, len(others))
+	for _, id := range others {
+		unwanted[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return unwanted[id] })
+}
+
+// KeepIDs gives the cases of a cold run of the current revision the ids that they had in an earlier
+// run, if their ids change with every collection. Ids that only a patch has changed stay as they
+// are. The earlier run was of the project with the changes in was.
+func (p *Pool) KeepIDs(ctx context.Context, run, earlier *report.Tests, was []patch.Change) {
+	if earlier == nil {
+		return
+	}
+	pairs := renames(earlier, run)
+	if len(pairs) == 0 {
+		return
+	}
+	positions, asked := positionsOf(earlier), map[string]bool{}
+	var checks []check
+	for _, id := range pairs {
+		if function := pytest.FunctionOf(id); !asked[function] && !p.trust.isUnstable(id) {
+			asked[function] = true
+			checks = append(checks, check{Test: id, Case: positions[id], allowance: allowance{Seconds: leastSeconds}})
+		}
+	}
+	if len(checks) > 0 {
+		// If it cannot be shown that the ids change by themselves, the gate will miss the tests.
+		_, _ = withWorker(ctx, p, func(b *bench) ([]outcome, error) { return b.collectEarlier(ctx, checks, was) })
+	}
+	for i, test := range run.Results {
+		if id, renamed := pairs[test.ID]; renamed && p.trust.isUnstable(id) {
+			run.Results[i].ID = id
+		}
+	}
+}
+
+// collectEarlier runs checks on the project as it was, which shows whether their ids are still to be had.
+func (b *bench) collectEarlier(ctx context.Context, checks []check, was []patch.Change) ([]outcome, error) {
+	files := map[string][]byte{}
+	for _, change := range b.revision.code.Workspace.Changes() {
+		files[change.Path] = change.Before
+	}
+	for _, change := range was {
+		files[change.Path] = change.After
+	}
+	earlier := &variant{texts: map[string]string{}, way: byDisk}
+	for path, data := range files {
+		text, _, err := b.revision.code.Parser.Decode(context.WithoutCancel(ctx), data)
+		if err != nil {
+			return nil, err
+		}
+		earlier.texts[path] = text
+	}
+	return b.executeOne(ctx, job{variant: earlier, run: run{Checks: checks, All: true}})
+}
