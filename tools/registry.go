@@ -101,6 +101,7 @@ func (box *Toolbox) Call(ctx context.Context, now Situation, name string, args j
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
+	result.Notes = append(result.Notes, box.pool.Notes()...)
 	box.redact(&result)
 	return result, err
 }
