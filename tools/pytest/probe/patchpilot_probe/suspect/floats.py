@@ -15,8 +15,8 @@ from patchpilot_probe.suspect.failure import Failure, mentions, source_of
 NOISY_DIGITS = 15  # rounding error fills a float's digits; a wrong constant does not
 ROUNDING = re.compile(
     r"\bround(s|ed|ing)?\b(?![ -]?(trip|robin))|\b(n?digits|decimals|precision|quantize|fsum)\b"
-    r"|\b(two|\d) (decimal|places?|d\.?p)\b|\bdecimal places?\b|\bplaces ?[=:]"
-    r"|\b(to|whole|nearest)( the)? (cents?|penny|pence)\b"
+    r"|\b(one|two|three|\d) ?(decimal|places?|d\.?p)\b|\bdecimal places?\b|\bplaces ?[=:]"
+    r"|\b(to|whole)( the)? (cents?|penny|pence)\b|\bto the nearest\b"
 )
 NO_ROUNDING = re.compile(
     r"\b(not|no|never|without|nothing is)( \w+)? round|\bunrounded|\b(full|double) precision"
@@ -78,7 +78,8 @@ def digits(value: float) -> int:
 
 def promises_rounding(failure: Failure, ran: Iterable[CodeType]) -> bool:
     """Report whether the test, or the code that it ran, shows that the result is to be rounded."""
-    texts = [failure.item.name, getattr(failure.item, "function", None).__doc__ or ""]
+    test = getattr(failure.item, "function", None)
+    texts = [inspect.getsource(test), re.sub("(?=[A-Z])", " ", test.__qualname__)] if test else []
     files = set()
     for code in ran:
         if not code.co_name.startswith("<"):
@@ -87,7 +88,8 @@ def promises_rounding(failure: Failure, ran: Iterable[CodeType]) -> bool:
     for source in map(source_of, files):
         if source.count("return round(") > 1:  # it is the module's habit
             return True
-        texts += re.findall(r'(?s)(?:\A|\nclass [^\n]*:)\s*"""(.*?)"""', source)
+        texts += re.findall(r'(?ms)^(?:class [^\n]*:\s*)?"""(.*?)"""', source)
+        texts += re.findall(r"(?m)^#.*", source)
         defined = re.findall(r"(?m)^(?:def )?(\w+)(?:\(| =|:)", source)
         texts += [name for name in defined if mentions(source, name) == 1]  # left without a use
     prose = [text.replace("_", " ").lower() for text in texts]

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from patchpilot_probe.redirect import in_copy
-from patchpilot_probe.suspect.failure import source_of
+from patchpilot_probe.suspect.failure import mentions, source_of
 
 IN_MODULE = (
     *("setup_function", "teardown_function", "setup_module", "teardown_module"),
@@ -31,12 +31,16 @@ class Uncalled(NamedTuple):
     name: str
     function: Callable[..., Any]  # bound, if it is a method
     proper_name: str  # under which pytest would call it; empty for what is written as a fixture
+    is_fixture: bool = False  # but no test requests it
 
     def tears_down(self) -> bool:
         return self.proper_name.startswith("tear")
 
     def call(self, item: pytest.Function) -> None:
         """The cure: do what pytest would, had the function its proper name or its decorator."""
+        if self.is_fixture:
+            item._request.getfixturevalue(self.name)
+            return
         supplied = {
             "method": item.obj,
             "function": item.obj,
@@ -71,12 +75,24 @@ def uncalled(item: pytest.Item) -> Iterator[Uncalled]:
     called = IN_CLASS + proper + CALLED_BY_FRAMEWORKS + nose
     bases = item.cls.__mro__ if item.cls else ()
     members = {name: value for base in reversed(bases) for name, value in vars(base).items()}
+    for name, value in {**vars(item.module), **members}.items():
+        if is_unrequested(item, name):
+            yield Uncalled(name, value, "", is_fixture=True)
     for name, value in members.items():
         # A library's base class may call a method by any name that it defines itself.
         hooked = any(name in vars(base) and not is_own(base) for base in bases)
         function = value.__func__ if isinstance(value, classmethod) else value
         if name not in called and not hooked and is_candidate(item, name, function):
             yield from classify(name, getattr(item.instance, name), proper)
+
+
+def is_unrequested(item: pytest.Function, name: str) -> bool:
+    """Report whether this is a fixture that is named like a set-up, and lacks `autouse`."""
+    if name in item.fixturenames or not SETS_UP.match(name.lower().strip("_")):
+        return False
+    source = source_of(str(item.path))
+    defined = re.search(rf"@(pytest\.)?fixture.*\n\s*def {name}\(", source)
+    return bool(defined) and mentions(source, name) == mentions(source, f"def {name}")
 
 
 def is_own(base: type) -> bool:
