@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"patchpilot/tools/report"
@@ -96,7 +97,7 @@ func (r *Runner) runSession(ctx context.Context, tree *workspace.Tree, s *sessio
 	defer messages.Close()
 	s.listen(messages)
 	if s.stuck {
-		kill()
+		_ = cmd.Process.Signal(syscall.SIGUSR2) // the probe prints its stack, and ends
 	}
 	defer time.AfterFunc(exitGrace, kill).Stop()
 	_ = cmd.Wait() // results come from the messages, never from the exit status

@@ -45,8 +45,9 @@ class Watchdog:
         with contextlib.suppress(ValueError):  # an old xdist runs tests off the main thread
             for number in TIMERS:
                 signal.signal(number, self.tick)
-            # This works even when the interpreter is stuck in C, and tick is never called.
-            faulthandler.register(signal.SIGALRM, os.dup(2), all_threads=False, chain=True)
+            # PatchPilot ends an interpreter that is stuck in C with this signal. It must not be a
+            # timer's: to print the stack of running code can crash Python.
+            faulthandler.register(signal.SIGUSR2, os.dup(2), all_threads=False, chain=True)
 
     def start(self, test: str) -> None:
         self.test, self.hang, self.ignored, self.spent = test, None, 0, 0.0
