@@ -1,7 +1,7 @@
 """Print what PatchPilot needs to know of this interpreter, as fields separated by NUL.
 
 It runs outside the sandbox, with -I -S, so it works out the import path without executing the
-.pth files or the sitecustomize module through which a project's code could run.
+.pth files, .start files or sitecustomize module through which a project's code could run.
 The arguments are the entries of PYTHONPATH.
 """
 
@@ -16,6 +16,11 @@ def import_path() -> list[str]:
     def ignore(*_: object) -> None:
         pass
 
+    def pth_files(folder: str) -> list[str]:
+        return [name for name in list_folder(folder) if name.endswith(".pth")]
+
+    list_folder = os.listdir
+    vars(os).update(listdir=pth_files)  # site finds no other kind of file to act on
     vars(site).update(exec=ignore, execsitecustomize=ignore, execusercustomize=ignore)
     site.ENABLE_USER_SITE = True  # -I turned it off; a virtualenv will do so again
     site.main()
@@ -37,5 +42,7 @@ def pytest_version() -> str:
 
 
 if __name__ == "__main__":
-    fields = [sys.executable, *map(str, sys.version_info[:2]), pytest_version()]
+    marker = os.path.join(os.path.dirname(os.__file__), "EXTERNALLY-MANAGED")
+    managed = "managed" if os.path.exists(marker) else ""
+    fields = [sys.executable, *map(str, sys.version_info[:2]), pytest_version(), managed]
     sys.stdout.buffer.write(b"\0".join(map(os.fsencode, fields)))

@@ -32,7 +32,10 @@ type Interpreter struct {
 }
 
 // noPytestError is a good interpreter that lacks a usable pytest: Provision can build on it.
-type noPytestError struct{ python Interpreter }
+type noPytestError struct {
+	python  Interpreter
+	managed bool // its standard library is marked as the system's, as by Debian and Homebrew
+}
 
 func (e *noPytestError) Error() string {
 	problem := "has no pytest"
@@ -47,11 +50,11 @@ func (e *noPytestError) Error() string {
 func (e *noPytestError) cure() string {
 	path := e.python.Path
 	prefix := filepath.Dir(filepath.Dir(path))
-	config, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
+	config, notVirtual := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
 	if bytes.Contains(config, []byte("\nuv = ")) {
 		return "uv pip install --python " + path + " -U pytest"
 	}
-	if managed, _ := filepath.Glob(filepath.Join(prefix, "lib*", "python3.*", "EXTERNALLY-MANAGED")); managed != nil {
+	if e.managed && notVirtual != nil {
 		return path + " -m venv .venv && .venv/bin/pip install pytest"
 	}
 	return path + " -m pip install -U pytest"
@@ -92,7 +95,7 @@ func describe(ctx context.Context, choice candidate, project string) (Interprete
 	cmd.Dir, cmd.Stderr = project, &complaint
 	out, err := cmd.Output()
 	fields := strings.Split(string(out), "\x00")
-	if err != nil || len(fields) != 4 {
+	if err != nil || len(fields) != 5 {
 		reason := cmp.Or(lastLine(complaint.String()), fmt.Sprint(cmp.Or(err, errors.New("no answer"))))
 		return Interpreter{}, fmt.Errorf("%s does not run as Python 3.%d or newer (%s): choose another interpreter with --python",
 			choice.path, oldestPythonMinor, reason)
@@ -104,7 +107,7 @@ func describe(ctx context.Context, choice candidate, project string) (Interprete
 	}
 	python := Interpreter{Path: fields[0], Label: choice.origin + " " + version, Pytest: pytestVersion}
 	if leadingNumber(pytestVersion) < oldestPytest {
-		return Interpreter{}, &noPytestError{python}
+		return Interpreter{}, &noPytestError{python, fields[4] != ""}
 	}
 	return python, nil
 }

@@ -71,8 +71,8 @@ func TestFindRunsNothingOfTheProject(t *testing.T) {
 	noActiveEnvironment(t)
 	witness := filepath.Join(t.TempDir(), "ran")
 	code := "import os; os.mkdir('" + witness + "')\n"
-	project := testkit.Project(t, files{"sitecustomize.py": code, "site.py": code, "pytest.py": code, "__future__.py": code})
-	testkit.Write(t, virtualenv(t, project+"/.venv"), files{"hook.pth": code, "editable.pth": project})
+	project := testkit.Project(t, files{"sitecustomize.py": code, "site.py": code, "pytest.py": code, "__future__.py": code, "entry.py": code})
+	testkit.Write(t, virtualenv(t, project+"/.venv"), files{"hook.pth": code, "editable.pth": project, "entry.start": "entry:main\n"})
 	t.Setenv("PYTHONPATH", project)
 	_, err := pytest.Find(t.Context(), project, "")
 	if _, ran := os.Stat(witness); err != nil || ran == nil {
@@ -91,8 +91,8 @@ func TestFindNamesTheCauseAndTheCure(t *testing.T) {
 		"python-none":  "no Python at",
 		dir + "/bare":  "has no pytest: run",
 		dir + "/dated": "has pytest 6.2.5, but 7 or newer",
-		script(t, dir+"/old", `printf 'python\0003\0008\0007.0.0'`): "is Python 3.8, but 3.9",
-		script(t, dir+"/broken", "echo oh no >&2; exit 1"):          "(oh no)",
+		script(t, dir+"/old", `printf 'python\0003\0008\0007.0.0\000'`): "is Python 3.8, but 3.9",
+		script(t, dir+"/broken", "echo oh no >&2; exit 1"):              "(oh no)",
 	} {
 		_, err := pytest.Find(t.Context(), dir, explicit)
 		expectError(t, err, want, "--python")
@@ -108,7 +108,7 @@ func TestProvisionBuildsOnceAndSurvivesAnInterruption(t *testing.T) {
 	testkit.Write(t, dir, files{"pip.py": "import os, shutil\nshutil.copy('" + dir + "/borrowed.pth', os.path.dirname(__file__))\n"})
 	bare := script(t, dir+"/python", `case "$3" in
 		venv) `+dir+`/bare/bin/python -m venv --without-pip "$4" && cp `+dir+`/pip.py "$4"/lib/*/site-packages ;;
-		*) printf '%s\000%s\000%s\000' "$0" 3 12 ;;
+		*) printf '%s\000%s\000%s\000\000' "$0" 3 12 ;;
 	esac`)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 
@@ -147,11 +147,24 @@ func TestTheAdviceToInstallPytestSuitsTheInterpreter(t *testing.T) {
 	for want, layout := range map[string]files{
 		"-m pip install":          {"pyvenv.cfg": "home = /usr/bin\n"},
 		"uv pip install --python": {"pyvenv.cfg": "home = /usr/bin\nuv = 0.9.0\n"},
-		"-m venv .venv":           {"lib/python3.11/EXTERNALLY-MANAGED": ""},
+		"-m venv .venv":           nil,
 	} {
 		prefix := testkit.Project(t, layout)
 		testkit.Must(t, os.Mkdir(prefix+"/bin", 0o700))
-		_, err := pytest.Find(t.Context(), prefix, script(t, prefix+"/bin/python", `printf '%s\0003\00011\000' "$0"`))
+		_, err := pytest.Find(t.Context(), prefix, script(t, prefix+"/bin/python", `printf '%s\0003\00011\000\000managed' "$0"`))
 		expectError(t, err, want)
 	}
+}
+
+// Homebrew keeps the standard library, and the mark, far from the executable's prefix.
+func TestASystemsPythonIsKnownByTheMarkInItsStandardLibrary(t *testing.T) {
+	noActiveEnvironment(t)
+	library := testkit.Project(t, files{"EXTERNALLY-MANAGED": "", "start.py": `import os, site, sys
+os.__file__ = os.path.join(os.path.dirname(__file__), "os.py")
+sys.executable, site.main = "/opt/brew/bin/python3", lambda: None
+exec(sys.argv.pop())
+`})
+	brew := script(t, library+"/python", `exec `+testkit.Python(t).Path+` -I -S `+library+`/start.py "$5"`)
+	_, err := pytest.Find(t.Context(), library, brew)
+	expectError(t, err, "/opt/brew/bin/python3 -m venv .venv")
 }

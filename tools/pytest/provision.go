@@ -86,24 +86,25 @@ func (e cachedEnv) build(ctx context.Context, base Interpreter, packages []strin
 		return err
 	}
 	progress("making a Python environment in " + e.dir)
-	if out, err := runModule(ctx, base.Path, "venv", e.dir); err != nil {
+	// Without site, since the base may be a project's environment, whose start-up files run its code.
+	if out, err := runPython(ctx, base.Path, "-IS", "-m", "venv", e.dir); err != nil {
 		return fmt.Errorf("%s cannot make a virtualenv (%s): install venv and ensurepip (`apt install python3-venv` on Debian and Ubuntu), or name an interpreter that has pytest with --python",
 			base.Path, cmp.Or(firstLine(out), err.Error()))
 	}
 	wanted := strings.Join(packages, ", ")
 	progress("installing " + wanted)
 	// --no-user undoes a pip configuration that would install into the home folder.
-	args := append([]string{"pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", "--no-user"}, packages...)
-	if out, err := runModule(ctx, e.python(), args...); err != nil {
+	args := append([]string{"-I", "-m", "pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", "--no-user"}, packages...)
+	if out, err := runPython(ctx, e.python(), args...); err != nil {
 		return fmt.Errorf("pip could not install %s (%s): check the network, or name an interpreter that has pytest with --python",
 			wanted, cmp.Or(lastLine(out), err.Error()))
 	}
 	return os.WriteFile(e.mark(), nil, 0o600)
 }
 
-// runModule runs `python -m`, in a process group so that cancelling ends its children too.
-func runModule(ctx context.Context, python string, args ...string) (output string, err error) {
-	cmd := exec.CommandContext(ctx, python, append([]string{"-I", "-m"}, args...)...)
+// runPython uses a process group so that cancelling ends its children too.
+func runPython(ctx context.Context, python string, args ...string) (output string, err error) {
+	cmd := exec.CommandContext(ctx, python, args...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	out, err := cmd.CombinedOutput()
