@@ -1,16 +1,11 @@
 package pytest
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 )
 
 // candidate is an executable that may be the project's Python.
@@ -85,7 +80,7 @@ func environments(project string) []candidate {
 		for _, name := range []string{".venv", "venv"} {
 			envs = append(envs, candidate{filepath.Join(dir, name), name})
 		}
-		envs = append(envs, poetryEnvironments(dir)...)
+		envs = append(envs, managedEnvironments(dir)...)
 	}
 	return append(envs, candidate{conda, "conda:base"})
 }
@@ -106,30 +101,6 @@ func upToRepository(project string) []string {
 		}
 	}
 	return dirs[:root+1]
-}
-
-// poetryEnvironments finds Poetry's environments by the hash of the project's path in their names,
-// newest Python first. Asking Poetry would take a second and load the project's plugins.
-func poetryEnvironments(project string) []candidate {
-	resolved, err := filepath.EvalSymlinks(project)
-	if err != nil || !exists(filepath.Join(project, "pyproject.toml")) {
-		return nil
-	}
-	cache, _ := os.UserCacheDir()
-	cache = cmp.Or(os.Getenv("POETRY_CACHE_DIR"), filepath.Join(cache, "pypoetry"))
-	home := cmp.Or(os.Getenv("POETRY_VIRTUALENVS_PATH"), filepath.Join(cache, "virtualenvs"))
-	sum := sha256.Sum256([]byte(resolved))
-	mark := "-" + base64.URLEncoding.EncodeToString(sum[:])[:8] + "-py3."
-	entries, _ := os.ReadDir(home) // no folder, no environments
-	var envs []candidate
-	for _, entry := range entries {
-		if strings.Contains(entry.Name(), mark) {
-			envs = append(envs, candidate{filepath.Join(home, entry.Name()), "poetry"})
-		}
-	}
-	minor := func(env candidate) int { return leadingNumber(filepath.Ext(env.path)[1:]) }
-	slices.SortFunc(envs, func(a, b candidate) int { return minor(b) - minor(a) })
-	return envs
 }
 
 // ancestors returns a folder and all those above it, nearest first.
