@@ -36,7 +36,8 @@ def describe(error: BaseException) -> Message:
     if isinstance(error, ModuleNotFoundError) and error.name:
         from patchpilot_probe.dependencies import is_third_party
 
-        description["missing"] = error.name if is_third_party(error.name) else ""
+        files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+        description["missing"] = error.name if is_third_party(error.name, files[-1]) else ""
     return description
 
 
