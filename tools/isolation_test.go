@@ -185,3 +185,21 @@ def test_next(): assert seen
 		t.Errorf("the notes are %q", notes)
 	}
 }
+
+func TestSlowTestsAreNotSaidToMissALine(t *testing.T) {
+	t.Parallel()
+	const slow = `
+import pytest, sums, time
+@pytest.mark.parametrize("n", range(60))
+def test_quick(n): pass
+def test_slow():
+    end = time.process_time() + 0.2
+    while time.process_time() < end:
+        sum(range(10000))
+    assert sums.add(5, 0) == 5
+`
+	b := open(t, map[string]string{"sums.py": subtracts, "test_far.py": slow, "test_sums.py": "import sums\ndef test_small(): assert sums.add(31, 47) == 78\n"})
+	if why := b.call("locate_fault", "").Location.Lines[0].Why; !strings.Contains(why, "passing ones that were not traced") {
+		t.Errorf("the line is said to be %s", why)
+	}
+}

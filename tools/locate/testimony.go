@@ -35,10 +35,12 @@ type inquiry struct {
 	witnesses []report.Test
 	failures  map[report.Place]int   // how many of the witnesses ran each line
 	passes    map[string]map[int]int // and how many passing tests, by path and line
+	untraced  int                    // passing tests that were not followed to their end
 }
 
 func newInquiry(files *files, coverage *warm.Coverage, witnesses []report.Test) *inquiry {
 	q := &inquiry{files: files, coverage: coverage, witnesses: witnesses, failures: map[report.Place]int{}, passes: map[string]map[int]int{}}
+	q.untraced = len(coverage.Unknown())
 	for _, test := range witnesses {
 		for _, place := range coverage.Lines(test.ID) {
 			q.failures[place]++
@@ -70,6 +72,18 @@ func (q *inquiry) testimonies() []findings {
 func (q *inquiry) ochiai(place report.Place) float64 {
 	failures := float64(q.failures[place])
 	return failures / math.Sqrt(float64(len(q.witnesses))*(failures+float64(q.passes[place.Path][place.Line])))
+}
+
+// whoRuns does not take a test that was not traced for one that misses the line.
+func (q *inquiry) whoRuns(place report.Place) string {
+	failures, passes := q.failures[place], q.passes[place.Path][place.Line]
+	switch {
+	case q.untraced == 0:
+		return fmt.Sprintf("run by %d failing and %d passing tests", failures, passes)
+	case passes == 0:
+		return fmt.Sprintf("run by %d failing tests, and perhaps by %d passing ones that were not traced", failures, q.untraced)
+	}
+	return fmt.Sprintf("run by %d failing and at least %d passing tests", failures, passes)
 }
 
 // testimony is one failing test's opinion of the lines.
@@ -120,7 +134,7 @@ func (t *testimony) scoreLinesRun() {
 				score += duringWeight
 			}
 			score += recencyWeight * float64(step) / float64(max(ended, step, 1))
-			why := fmt.Sprintf("run by %d failing and %d passing tests%s", t.failures[place], t.passes[place.Path][place.Line], reason)
+			why := t.whoRuns(place) + reason
 			t.found.raise(place, finding{score, why, t.test.ID})
 			best = max(best, score)
 		}

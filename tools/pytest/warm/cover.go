@@ -31,6 +31,7 @@ const (
 	chunkSeconds      = 0.25
 	testOverhead      = 0.001
 	slowTestSeconds   = 0.05
+	slowTracing       = 2 // times a slow test's own time
 	leastCoverSeconds = 3.0
 	mostCoverSeconds  = 8.0
 )
@@ -288,10 +289,15 @@ func (s *survey) chunks() [][]check {
 	}
 	passing := s.cold.Passing()
 	slices.SortStableFunc(passing, func(a, b report.Test) int { return rank(a) - rank(b) })
-	limit := allowance{Seconds: max(slowTestSeconds, leastCoverSeconds/float64(max(len(passing), 1)))}
+	share := max(slowTestSeconds, leastCoverSeconds/float64(max(len(passing), 1)))
+	spare := leastCoverSeconds // lets some slow tests beside a failure run to their end
 	var chunks [][]check
 	filled := chunkSeconds
 	for _, test := range Spread(passing, casesPerRound) {
+		limit := allowance{Seconds: share}
+		if needed := slowTracing * test.Seconds; needed > share && needed <= spare && near[fileOf(test.ID)] {
+			limit.Seconds, spare = needed, spare-test.Seconds
+		}
 		if filled >= chunkSeconds {
 			chunks, filled = append(chunks, nil), 0
 		}
