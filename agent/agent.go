@@ -31,7 +31,9 @@ type Config struct {
 	// Attended says that a person is at the screen: the run may ask questions, and stays open for
 	// commands after its ending, until its context is cancelled.
 	Attended bool
-	Apply    bool // write a verified patch to the project without being asked
+	Apply    bool // write an accepted patch to the project without being asked
+	// MinEvidence is the least with which a patch is accepted when nobody approves it.
+	MinEvidence report.Strength
 }
 
 type agent struct {

@@ -24,7 +24,7 @@ func (a *agent) obey(ctx context.Context, command event.Command) {
 			a.warn("%v", err)
 		}
 	case event.Write:
-		if a.state.Repaired() || a.state.Partial() {
+		if a.state.Repaired() || a.state.Suggested() || a.state.Partial() {
 			a.emit(event.Commanded{Command: command})
 			a.write()
 		}

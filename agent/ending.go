@@ -31,8 +31,8 @@ func (a *agent) timeLeft() time.Duration {
 	return time.Duration(a.state.Budget.Seconds*float64(time.Second)) - a.clock()
 }
 
-// end closes the repair. The tests alone decide success, whatever a policy says or a budget allows,
-// and no ending leaves an unverified patch in the copy.
+// end closes the repair. The tests and the evidence decide success, whatever a policy says or a budget
+// allows, and no ending leaves an unverified patch in the copy.
 func (a *agent) end(ending event.Ending, cause string) error {
 	if a.state.OnTrial() != nil {
 		if err := a.rollBack(event.RolledBack{Cause: "the run ended before it was verified", Unjudged: true}); err != nil {
@@ -47,6 +47,8 @@ func (a *agent) end(ending event.Ending, cause string) error {
 		ending, cause = event.Succeeded, "no test fails, but only because every one is skipped or expected to fail; nothing was changed"
 	case len(a.state.Checkpoint.Changes) == 0:
 		ending, cause = event.Succeeded, "the tests already pass; nothing was changed"
+	case len(a.state.Doubts()) > 0:
+		ending, cause = event.Escalated, "the full suite passes with a patch, but there is too little evidence that it is right"
 	default:
 		ending, cause = event.Succeeded, fmt.Sprintf("the full suite passes with the patch (%s)", report.Count(len(tests.Passing()), "test"))
 	}

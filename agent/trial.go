@@ -63,11 +63,20 @@ func (a *agent) judge(ctx context.Context, run *pytest.Run) error {
 	if err != nil {
 		return err
 	}
-	a.emit(event.Judged{Verdict: gate.Judge(gate.Case{
+	verdict := gate.Judge(gate.Case{
 		Baseline: a.state.Baseline, BaselineRun: a.baseline, Checkpoint: a.state.CheckpointTests,
 		Run: run, Findings: findings, Attended: a.state.Mode != event.AutoMode,
-	})})
-	return nil
+	})
+	if trial, now := *a.state.OnTrial(), a.situation(); verdict.Keeps() {
+		err = a.attend(ctx, func(ctx context.Context) (err error) {
+			verdict.Evidence, err = a.box.Grade(ctx, now, verdict, trial.Search, trial.Candidate)
+			return err
+		})
+	}
+	if err == nil {
+		a.emit(event.Judged{Verdict: verdict})
+	}
+	return err
 }
 
 // settle keeps or rolls back a patch that has its verdict, asking the person if the mode says so.
@@ -83,7 +92,8 @@ func (a *agent) settle(ctx context.Context) error {
 		return a.rollBack(event.RolledBack{Cause: verdict.Grounds()})
 	}
 	if !a.Attended || a.state.Mode == event.AutoMode && len(verdict.Flags) == 0 {
-		a.emit(event.Kept{})
+		// No setting accepts what the gate doubts.
+		a.emit(event.Kept{Suggestion: len(verdict.Flags) > 0 || !verdict.Evidence.Strength.AtLeast(a.MinEvidence)})
 		return nil
 	}
 	answer, err := a.pause(ctx, event.Paused{Why: event.ForApproval})

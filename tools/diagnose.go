@@ -92,6 +92,7 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 	result.Summary = fmt.Sprintf("%d of %d", len(found.Survivors), max(found.Tried, len(found.Survivors)))
 	result.Output, result.Search = describeSearch(found), found
 	if len(found.Survivors) > 0 {
+		box.gradeFirst(ctx, now, found)
 		first := found.Survivors[0].Edits[0]
 		result.Focus = report.Place{Path: first.Path, Line: first.Line}
 	}

@@ -38,6 +38,11 @@ func (box *Toolbox) redactValues(values []report.Value) {
 
 func (box *Toolbox) redactSearch(found *report.Search) {
 	box.mask(&found.Evidence)
+	for _, survivor := range found.Survivors {
+		for rival, call := range survivor.Standing.Differs {
+			survivor.Standing.Differs[rival] = box.Workspace.Redact(call)
+		}
+	}
 	for i := range found.Misses {
 		box.mask(&found.Misses[i])
 	}

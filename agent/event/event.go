@@ -195,7 +195,9 @@ type Judged struct {
 }
 
 // Kept makes the patch on trial the checkpoint.
-type Kept struct{}
+type Kept struct {
+	Suggestion bool `json:"suggestion,omitempty"` // nobody approved it, and its evidence is not enough
+}
 
 // RolledBack takes the patch on trial out of the copy.
 type RolledBack struct {

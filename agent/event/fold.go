@@ -137,8 +137,9 @@ func (b Judged) fold(s *State) {
 	}
 }
 
-func (Kept) fold(s *State) {
+func (b Kept) fold(s *State) {
 	if trial := s.OnTrial(); trial != nil {
+		trial.Suggestion = b.Suggestion
 		s.Checkpoint, s.CheckpointTests, s.Accepted = trial.Revision, trial.Tests, trial.ID
 		s.Location, s.Search, s.Thread = nil, nil, len(s.Calls)
 		s.settle(WasKept, "")

@@ -6,9 +6,25 @@ import (
 	"patchpilot/tools/report"
 )
 
-// Repaired reports whether the run ended with a verified patch.
+// Repaired reports whether the run ended with a patch that is verified and accepted.
 func (s *State) Repaired() bool {
 	return s.End != nil && s.End.Ending == Succeeded && len(s.Checkpoint.Changes) > 0
+}
+
+// Suggested reports whether the run ended with a patch that passes, but lacks the evidence to be accepted.
+func (s *State) Suggested() bool {
+	return s.End != nil && s.End.Ending == Escalated && s.CheckpointTests.Green() && len(s.Doubts()) > 0
+}
+
+// Doubts returns what stands against the parts of the checkpoint that were not accepted.
+func (s *State) Doubts() []string {
+	var doubts []string
+	for _, p := range s.KeptProposals() {
+		if p.Suggestion && p.Verdict != nil {
+			doubts = slices.Concat(doubts, p.Verdict.Evidence.Doubts)
+		}
+	}
+	return doubts
 }
 
 // Partial reports whether the run ended with a checkpoint that leaves some tests failing.

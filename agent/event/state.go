@@ -92,12 +92,25 @@ type Proposal struct {
 	Verdict *report.Verdict
 	Fate    Fate
 	Cause   string // why it was rolled back or rejected
+
+	Suggestion bool // it was kept, but not accepted
 }
 
 // Barred reports whether the patch may not be proposed again: a person or the gate has refused it.
 // One that was merely replaced, rewound or cut short by a budget may be.
 func (p Proposal) Barred() bool {
 	return p.Fate == WasRejected || p.Verdict != nil && !p.Verdict.Keeps()
+}
+
+// Evidence returns the patch's grade. In traces from before patches were graded, that is the search's.
+func (p Proposal) Evidence() report.Evidence {
+	switch {
+	case p.Verdict != nil && p.Verdict.Evidence.Strength != "":
+		return p.Verdict.Evidence
+	case p.Search != nil && len(p.Search.Survivors) > 0 && p.Search.Survivors[0].ID == p.Candidate:
+		return report.Evidence{Strength: p.Search.Strength, Reason: p.Search.Evidence}
+	}
+	return report.Evidence{}
 }
 
 // Snapshot returns a copy that later events leave alone.

@@ -18,6 +18,21 @@ type Candidate struct {
 	Fixes    []string `json:"fixes,omitempty"`    // failing tests that passed in a warm run
 	Complete bool     `json:"complete,omitempty"` // no failing test is left
 	Weakness string   `json:"weakness,omitempty"` // such as "only removes behaviour"
+	Standing Standing `json:"standing,omitzero"`
+}
+
+// Standing is what a search learned of a candidate that bears on whether it is right.
+type Standing struct {
+	Score     float64 `json:"score"`               // how likely the edit is at that place; about 1 for the commonest slips
+	Merit     float64 `json:"merit"`               // Score, weighed by how it behaves on new inputs
+	Parts     int     `json:"parts"`               // how many edits were put together
+	FoundAt   int     `json:"found_at"`            // how many candidates had been tried before it
+	Covering  int     `json:"covering"`            // tests that run its lines and pass
+	Entangled bool    `json:"entangled,omitempty"` // tests that run the same code still fail
+	Inputs    int     `json:"inputs,omitempty"`    // new ones, on which it was run beside its rivals
+	Crashes   int     `json:"crashes,omitempty"`   // those on which it raises and the unpatched code does not
+	// Differs holds, by the ID of a rival, the smallest call that the two answer differently.
+	Differs map[string]string `json:"differs,omitempty"`
 }
 
 // Disagreement is the smallest input found on which rival patches give different answers.
@@ -32,16 +47,6 @@ type Answer struct {
 	Result    string `json:"result"`         // a repr, or "raises ValueError"
 	Test      string `json:"test,omitempty"` // a pytest function that pins this answer
 }
-
-// Strength grades the evidence that a passing patch is also right.
-type Strength string
-
-// The grades of evidence.
-const (
-	Strong   Strength = "strong"
-	Moderate Strength = "moderate"
-	Weak     Strength = "weak"
-)
 
 // Search is the result of one search for repairs.
 type Search struct {
@@ -83,7 +88,8 @@ type Verdict struct {
 	Broken    []string `json:"broken,omitempty"`
 	Remaining []string `json:"remaining,omitempty"`
 	Refusals  []string `json:"refusals,omitempty"`
-	Flags     []string `json:"flags,omitempty"` // doubts that a person may overrule
+	Flags     []string `json:"flags,omitempty"`   // doubts that a person may overrule
+	Evidence  Evidence `json:"evidence,omitzero"` // only for a patch that may be kept
 }
 
 // Keeps reports whether the patch may be kept.

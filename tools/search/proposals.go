@@ -1,16 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
-	"patchpilot/tools/search/template"
 )
 
 const (
@@ -70,7 +66,7 @@ func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s 
 	}
 	r.meter.tried++
 	result := results[0]
-	s.Fixes, s.Weakness = slices.Concat(result.Fixed, result.Imported), cmp.Or(s.Weakness, weaknessOf(s.Edits))
+	s.Fixes = slices.Concat(result.Fixed, result.Imported)
 	s.Complete = len(result.Fixed) == len(r.suite.failing) && result.Broke == ""
 	switch {
 	case result.Invalid:
@@ -82,21 +78,4 @@ func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s 
 		return s, fmt.Sprintf("%s still fails: %s", r.suite.failing[0], result.Message), nil
 	}
 	return s, "", r.keep(ctx, s)
-}
-
-var silentHandler = regexp.MustCompile(`\bexcept\b.*:\s*(?:pass|continue|return(?: None)?)\s*(?:#|\n|$)`)
-
-// weaknessOf judges a patch that no template made.
-func weaknessOf(edits []report.Edit) string {
-	var before, after string
-	for _, edit := range edits {
-		before, after = before+edit.Old, after+edit.New
-	}
-	switch added := strings.TrimSpace(after); {
-	case silentHandler.MatchString(after) && !silentHandler.MatchString(before):
-		return template.Swallows
-	case added == "" || added == "pass":
-		return template.Removes
-	}
-	return ""
 }

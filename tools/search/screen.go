@@ -168,3 +168,14 @@ func (r *run) extents(ctx context.Context, edits []report.Edit) []extent {
 	}
 	return extents
 }
+
+// Drift returns what passing tests compute differently with some edits.
+func (e *Engine) Drift(ctx context.Context, tests *report.Tests, edits []report.Edit) ([]report.Drift, error) {
+	coverage, err := e.pool.Cover(ctx, tests)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{code: e.code, suite: newSuite(tests, coverage)}
+	quick, _ := r.suite.bySpeed(r.endangered(ctx, edits))
+	return e.pool.Drift(ctx, edits, quick)
+}

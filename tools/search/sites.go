@@ -56,7 +56,9 @@ func (r *run) sitesOn(ctx context.Context, d *draft, lines []suspicion) *siteLis
 			list.paths = append(list.paths, line.Path)
 		}
 		if file.Err == nil {
-			list.add(line.Path, template.StatementAt(file.Root, line.Line), line.weight, false)
+			for _, statement := range template.StatementsOn(file.Root, line.Line) {
+				list.add(line.Path, statement, line.weight, false)
+			}
 		} else if !known {
 			list.sites = append(list.sites, &site{Place: report.Place{Path: line.Path, Line: file.Err.Line}, weight: 1})
 		}

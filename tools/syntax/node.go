@@ -5,6 +5,7 @@ package syntax
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -159,4 +160,38 @@ func (n *Node) DottedName() string {
 		return ""
 	}
 	return n.Attr("id")
+}
+
+// LastName is the name of a variable, the last part of an attribute, or that of what a call calls.
+func (n *Node) LastName() string {
+	if n.Is("Call") {
+		return n.Child("func").LastName()
+	}
+	return n.Attr("id") + n.Attr("attr")
+}
+
+// Sibling returns the node so many places on in the same list, or nil.
+func (n *Node) Sibling(places int) *Node {
+	list := n.Parent.List(n.Field)
+	if i := slices.Index(list, n) + places; i >= 0 && i < len(list) {
+		return list[i]
+	}
+	return nil
+}
+
+// Binds reports whether a name is a parameter, or is assigned, anywhere below the node.
+func (n *Node) Binds(name string) bool {
+	return n.Has(func(part *Node) bool {
+		return part.Is("arg") && part.Attr("arg") == name || part.Attr("id") == name && part.Attr("ctx") == "Store"
+	})
+}
+
+// Reads reports whether a variable is read anywhere below the node.
+func (n *Node) Reads(name string) bool {
+	return n.Has(func(part *Node) bool { return part.Attr("id") == name && part.Attr("ctx") == "Load" })
+}
+
+// Has reports whether the node, or one below it, is as asked.
+func (n *Node) Has(wanted func(*Node) bool) bool {
+	return !n.walk(func(part *Node) bool { return !wanted(part) })
 }

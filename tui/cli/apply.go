@@ -16,7 +16,8 @@ import (
 
 type applyCommand struct {
 	runArg
-	Partial bool `help:"Write a checkpoint that fixes only some of the failing tests."`
+	Partial    bool `help:"Write a checkpoint that fixes only some of the failing tests."`
+	Suggestion bool `help:"Write a patch that passes but lacked the evidence to be accepted."`
 	pythonFlags
 	sandboxFlags
 }
@@ -26,7 +27,9 @@ func (c *applyCommand) Run(ctx context.Context) error {
 		switch {
 		case state.Partial() && !c.Partial:
 			return event.Written{}, fmt.Errorf("run %s fixed only some of the failing tests; pass --partial to write that much", state.Run)
-		case !state.Partial() && !state.Repaired():
+		case state.Suggested() && !c.Suggestion:
+			return event.Written{}, fmt.Errorf("the patch of run %s is only a suggestion. %s Pass --suggestion to write it all the same", state.Run, state.Doubts()[0])
+		case !state.Partial() && !state.Suggested() && !state.Repaired():
 			return event.Written{}, fmt.Errorf("run %s has no verified patch (%s)", state.Run, plain.Result(state))
 		}
 		if err := c.reverify(ctx, state, began); err != nil {

@@ -88,7 +88,7 @@ func (f repairFlags) repair(ctx context.Context, call *invocation, work job) (*e
 
 // watch runs the agent before the front end that the flags call for, and then says how it went.
 func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool) (*event.State, error) {
-	config.Attended, config.Apply, config.Breakpoints = f.onScreen(), f.Apply, f.breakpoints()
+	config.Attended, config.Apply, config.Breakpoints, config.MinEvidence = f.onScreen(), f.Apply, f.breakpoints(), f.MinEvidence
 	if !demo {
 		history.Default().NoteInterpreter(config.Setup.Project, config.Setup.Python.Path)
 	}

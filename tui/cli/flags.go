@@ -16,6 +16,7 @@ import (
 	"patchpilot/model"
 	"patchpilot/tools"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/report"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/workspace"
 	"patchpilot/tui"
@@ -49,6 +50,10 @@ type ruleFlags struct {
 
 func (f ruleFlags) rules() workspace.Rules {
 	return workspace.Rules{Allow: f.Allow, Protect: f.Protect}
+}
+
+type evidenceFlags struct {
+	MinEvidence report.Strength `group:"project" setting:"user" enum:"weak,moderate,strong" default:"strong" placeholder:"GRADE" help:"The least that is accepted with nobody there: ${enum} (${default})."`
 }
 
 type sandboxFlags struct {
@@ -137,13 +142,14 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 // sessionFlags are those of every command that runs the agent before a person or a script.
 type sessionFlags struct {
 	pythonFlags
+	evidenceFlags
 	modelFlags
 	sandboxFlags
 	outputFlags
 	lookFlags
 	Mode  event.Mode `group:"screen" setting:"user" enum:",approve,step,auto" default:"" placeholder:"MODE" help:"Stop for each patch (approve, the default in a terminal), before each call (step), or never (auto)."`
 	Break []string   `group:"screen" placeholder:"AT" sep:"none" help:"Stop at a tool, at a file, or at a regression. Repeatable."`
-	Apply bool       `group:"project" help:"Write a verified patch to the project."`
+	Apply bool       `group:"project" help:"Write an accepted patch to the project."`
 	Keep  positive   `group:"screen" setting:"user" name:"keep-mb" default:"200" placeholder:"N" help:"Megabytes of past runs to keep (${default})."`
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
 	"patchpilot/tools/safe"
 )
@@ -19,6 +20,8 @@ func Result(state *event.State) string {
 		return "cut short"
 	case state.Repaired():
 		return "repaired"
+	case state.Suggested():
+		return "suggested"
 	case state.End.Ending == event.Succeeded:
 		return "never failing"
 	case state.Partial():
@@ -45,6 +48,11 @@ func (o Output) Summarise(state *event.State) {
 		o.say("Interrupted after %.1fs.", state.Spent.Seconds)
 	} else {
 		o.say("%s in %.1fs: %s.", capitalise(Result(state)), state.Spent.Seconds, strings.TrimSuffix(state.End.Cause, "."))
+	}
+	if state.Suggested() {
+		for line := range strings.Lines(safe.Text(string(patch.Diff(state.Changes(state.Checkpoint))))) {
+			fmt.Fprint(o.Stderr, "  | ", line)
+		}
 	}
 	for _, line := range findings(state) {
 		o.say("  %s", line)
@@ -87,17 +95,15 @@ func stillFailing(tests *report.Tests) (lines []string) {
 }
 
 func evidence(proposal event.Proposal) (lines []string) {
-	if proposal.Verdict != nil {
-		for _, flag := range proposal.Verdict.Flags {
-			lines = append(lines, "flagged: "+flag)
+	if graded := proposal.Evidence(); graded.Strength != "" {
+		lines = append(lines, fmt.Sprintf("%s evidence: %s", graded.Strength, graded.Reason))
+		for _, doubt := range graded.Doubts[min(1, len(graded.Doubts)):] {
+			lines = append(lines, "also: "+doubt)
 		}
 	}
 	found := proposal.Search
-	if found == nil || len(found.Survivors) == 0 {
+	if found == nil {
 		return lines
-	}
-	if found.Strength != "" && found.Survivors[0].ID == proposal.Candidate {
-		lines = append(lines, fmt.Sprintf("%s evidence: %s", found.Strength, found.Evidence))
 	}
 	if split := found.Disagreement; split != nil {
 		lines = append(lines, "rival patches pass too, and differ on "+split.Call+":")
@@ -118,6 +124,8 @@ func nextMove(state *event.State) string {
 		return Written(state, *state.Written) + " To take it back: patchpilot undo " + state.Run
 	case state.Repaired():
 		return "The project is unchanged. To write the fix: patchpilot apply " + state.Run
+	case state.Suggested():
+		return "The project is unchanged. If you find the patch right: patchpilot apply --suggestion " + state.Run
 	case state.Partial() && state.End.Ending != event.Aborted:
 		return "The project is unchanged. To write the partial fix: patchpilot apply --partial " + state.Run
 	case state.Resumable():

@@ -19,8 +19,10 @@ const (
 // the index after the last rival's stands for the code as it is.
 type Comparison struct {
 	Inputs       int
-	Crashes      []int   // inputs on which each raised or did not finish
-	Agrees       [][]int // inputs on which two gave the same answer
+	Crashes      []int               // inputs on which each raised or did not finish
+	Agrees       [][]int             // inputs on which two gave the same answer
+	NewCrashes   []int               // inputs on which each raised and the code as it is did not
+	Differs      []map[string]string // for each rival, by the ID of another, the smallest call that they answer differently
 	Disagreement *report.Disagreement
 }
 
@@ -51,19 +53,8 @@ func (b *bench) recordCalls(ctx context.Context, variants []*variant, tests []st
 	if len(variants) == 0 {
 		return nil, 0, nil
 	}
-	watched := &watch{Kind: "calls", Focus: map[string][]int{}}
-	for _, v := range variants {
-		for path, bodies := range v.bodies {
-			for _, f := range bodies {
-				watched.Focus[path] = append(watched.Focus[path], f.node.FirstLine())
-			}
-		}
-	}
-	seeding := job{variant: variants[0], run: run{All: true, Watch: watched}}
+	seeding := job{variant: variants[0], run: run{All: true, Watch: b.watchOf("calls", variants, tests)}}
 	for _, test := range tests {
-		if b.revision.code.Workspace.IsTest(fileOf(test)) {
-			watched.Tests = append(watched.Tests, fileOf(test))
-		}
 		seeding.Checks = append(seeding.Checks, check{Test: test, allowance: allowance{seedSteps, 1}})
 	}
 	results, err := b.execute(ctx, []job{seeding}, true)
@@ -79,6 +70,24 @@ func (b *bench) recordCalls(ctx context.Context, variants []*variant, tests []st
 	}
 	slices.SortStableFunc(seeds, func(a, b term) int { return len(a.String()) - len(b.String()) })
 	return seeds, min(leastSteps/2+stepsPerStep*least, seedSteps), nil
+}
+
+// watchOf asks for the calls of the functions that the variants edit.
+func (b *bench) watchOf(kind string, variants []*variant, tests []string) *watch {
+	watched := &watch{Kind: kind, Focus: map[string][]int{}}
+	for _, v := range variants {
+		for path, bodies := range v.bodies {
+			for _, f := range bodies {
+				watched.Focus[path] = append(watched.Focus[path], f.node.FirstLine())
+			}
+		}
+	}
+	for _, test := range tests {
+		if file := fileOf(test); !slices.Contains(watched.Tests, file) && b.revision.code.Workspace.IsTest(file) {
+			watched.Tests = append(watched.Tests, file)
+		}
+	}
+	return watched
 }
 
 func (b *bench) answer(ctx context.Context, variants []*variant, inputs []term, steps int64) ([][]outcome, error) {
@@ -105,9 +114,10 @@ type table struct {
 }
 
 func (t table) compare(rivals []report.Candidate) *Comparison {
-	c := &Comparison{Crashes: make([]int, len(t.outcomes))}
+	c := &Comparison{Crashes: make([]int, len(t.outcomes)), NewCrashes: make([]int, len(t.outcomes))}
 	for range t.outcomes {
 		c.Agrees = append(c.Agrees, make([]int, len(t.outcomes)))
+		c.Differs = append(c.Differs, map[string]string{})
 	}
 	var contested []int
 	for n := range t.inputs {
@@ -119,10 +129,17 @@ func (t table) compare(rivals []report.Candidate) *Comparison {
 		for i, result := range results {
 			if t.outcomes[i][n].Status != passed {
 				c.Crashes[i]++
+				if t.outcomes[len(rivals)][n].Status == passed {
+					c.NewCrashes[i]++
+				}
 			}
 			for j, other := range results {
 				if result == other {
 					c.Agrees[i][j]++
+				} else if j < len(rivals) {
+					if call, known := t.inputs[n].String(), c.Differs[i][rivals[j].ID]; known == "" || len(call) < len(known) {
+						c.Differs[i][rivals[j].ID] = call
+					}
 				}
 			}
 		}

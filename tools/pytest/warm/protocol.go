@@ -78,7 +78,7 @@ type call struct {
 
 // watch asks for a trace of each check. Every line of the project then takes a step, except with kind focus.
 type watch struct {
-	Kind  string           `json:"kind"`            // steps, lines, family, focus, values, ticks or calls
+	Kind  string           `json:"kind"`            // steps, lines, family, focus, values, ticks, calls or results
 	Focus map[string][]int `json:"focus,omitempty"` // lines for values; otherwise the first lines of functions
 	Tests []string         `json:"tests,omitempty"` // files whose own functions are no calls to record
 }
@@ -123,6 +123,7 @@ type outcome struct {
 	Ticks     []report.Tick                     `json:"ticks"`
 	Cut       bool                              `json:"cut"`
 	Calls     []term                            `json:"calls"`
+	Results   []callResult                      `json:"results"`
 	Answer    *answer                           `json:"answer"`
 }
 

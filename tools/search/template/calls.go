@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -151,7 +152,7 @@ func (s site) addDeclared(n *syntax.Node, positional int) {
 			s.offer(prior, "pass a missing argument", s.adding(n, len(items(n)), name+"="+value))
 		}
 		for _, v := range s.variables {
-			closeness := kinship(name, v.text)
+			closeness := naming.Kinship(name, v.text)
 			pass(v.text, (0.04+closeness*closeness)*max(v.weight, closeness))
 		}
 		pass("True", 0.15)
@@ -210,8 +211,8 @@ func changeKeyword(s site, n *syntax.Node) {
 	if !n.Is("keyword") || name == "" {
 		return
 	}
-	for _, other := range slices.Concat(s.parameterNames(n.Parent), fellows(opposites, name)) {
-		s.offer(0.1+0.3*kinship(name, other), "use another keyword", Splice{n.Start, n.Start + len(name), other})
+	for _, other := range slices.Concat(s.parameterNames(n.Parent), naming.Fellows(naming.Opposites, name)) {
+		s.offer(0.1+0.3*naming.Kinship(name, other), "use another keyword", Splice{n.Start, n.Start + len(name), other})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/report"
 	"patchpilot/tools/syntax"
 )
@@ -71,7 +72,7 @@ func (c *Clues) readFailure(test report.Test) {
 	}
 	c.raised = appendNew(c.raised, test.Exception)
 	for _, match := range missingName.FindAllStringSubmatch(message, -1) {
-		c.missing = appendNew(c.missing, lastPart(match[1]))
+		c.missing = appendNew(c.missing, naming.LastPart(match[1]))
 	}
 	if key := strings.Trim(test.Message, "'"); test.Exception == "KeyError" && key != test.Message {
 		c.missing = appendNew(c.missing, key)
@@ -98,7 +99,7 @@ func (c *Clues) readTest(statement *syntax.Node) {
 	for n := range statement.Enclosing(functionKinds...).All() {
 		c.readLiteral(n)
 		c.words[lastName(n)+n.Attr("arg")] = true
-		for _, part := range nameParts(n.Attr("name")) {
+		for _, part := range naming.Parts(n.Attr("name")) {
 			c.words[part] = true
 		}
 		c.aboutMessage = c.aboutMessage || strings.Contains(strings.ToLower(lastName(n)), "raises")
@@ -132,7 +133,7 @@ func (c *Clues) readExpectation(n *syntax.Node) {
 }
 
 func (c *Clues) want(class, message string) {
-	class = lastPart(class)
+	class = naming.LastPart(class)
 	known := slices.ContainsFunc(c.wanted, func(w wantedError) bool {
 		return w.class == class && (w.message == message || message == "")
 	})
@@ -184,8 +185,6 @@ func (c *Clues) valuesIn(path string, function *syntax.Node) map[string]string {
 	}
 	return values
 }
-
-func lastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted, '.')+1:] }
 
 var patternSyntax = regexp.MustCompile(`\\[sS][*+]?|\\[dwb][*+]?|\.[*+]\??|\\.|[$^]`)
 

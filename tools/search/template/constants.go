@@ -7,11 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
 // roundNumbers are limits and factors of units, which are mistaken for their neighbours in a group.
-var roundNumbers = groups(`10 100 1000, 1000 1024, 12 24 60, 60 360 3600, 3600 86400, 365 366 360, 28 29 30 31, 4 100 400,
+var roundNumbers = naming.Groups(`10 100 1000, 1000 1024, 12 24 60, 60 360 3600, 3600 86400, 365 366 360, 28 29 30 31, 4 100 400,
 	127 128 255 256, 90 180 360, 2 8 10 16, 8 16 32 64, 65535 65536, 5 7`)
 
 func changeNumber(s site, n *syntax.Node) {
@@ -97,7 +98,7 @@ func (s site) otherNumbers(value float64) []term {
 			others = append(others, atom(other).as(number, weight))
 		}
 	}
-	add(fellows(roundNumbers, spellLike("", value)), 0.6*when(value < 10, 0.2))
+	add(naming.Fellows(roundNumbers, spellLike("", value)), 0.6*when(value < 10, 0.2))
 	nearby := s.lines(s.statement).Text
 	if function := s.function(); function != nil {
 		nearby = s.Source(function)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -85,7 +86,7 @@ func guardByRaising(s site) {
 			if message == "" {
 				message = complaint(p)
 			}
-			prior := p.weight * when(strings.Contains(wanted.message, lastPart(p.subject)), 1.5)
+			prior := p.weight * when(strings.Contains(wanted.message, naming.LastPart(p.subject)), 1.5)
 			if s.wants(prior) {
 				s.offer(prior, "refuse bad input", append(imports, s.guard(p.holds, "raise "+class+"("+s.literal(message)+")"))...)
 			}

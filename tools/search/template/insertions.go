@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -119,7 +120,7 @@ func (g gap) addAttributes() {
 	}
 	for _, name := range g.clues.missing {
 		for _, value := range slices.Concat(g.variables, g.emptyValues()) {
-			prior := (0.1 + 2*kinship(name, value.text)) * when(function.Attr("name") != "__init__", 0.1)
+			prior := (0.1 + 2*naming.Kinship(name, value.text)) * when(function.Attr("name") != "__init__", 0.1)
 			g.add("self."+name+" = "+value.text, prior*when(strings.HasPrefix(value.text, "self."), 0.1), "set a missing attribute")
 		}
 	}
@@ -170,7 +171,7 @@ func insertCopy(s site) {
 // keepsSameCompany reports whether a statement stands next to one that is like the site's.
 func (s site) keepsSameCompany(n *syntax.Node) bool {
 	return slices.ContainsFunc([]*syntax.Node{neighbour(n, -1), neighbour(n, 1)}, func(other *syntax.Node) bool {
-		return other.Is(s.statement.Kind) && other != s.statement && !isCompound(other) && resemblance(s.Source(other), s.Source(s.statement)) > 0.7
+		return other.Is(s.statement.Kind) && other != s.statement && !isCompound(other) && naming.Resemblance(s.Source(other), s.Source(s.statement)) > 0.7
 	})
 }
 

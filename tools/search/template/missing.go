@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -17,7 +18,7 @@ func correctName(s site, n *syntax.Node) {
 		words := slices.Concat(s.imported, builtins)
 		for _, v := range s.variables {
 			words = append(words, v.text)
-			if lastPart(v.text) == n.Attr("id") {
+			if naming.LastPart(v.text) == n.Attr("id") {
 				s.replace(n, v, 3, "add the missing self")
 			}
 		}
@@ -29,7 +30,7 @@ func correctName(s site, n *syntax.Node) {
 		}
 		s.respell(n.Attr("id"), words, s.scope.node)
 	case n.Is("Attribute") && s.clues.lack(n.Attr("attr")):
-		s.respell(n.Attr("attr"), slices.Concat(s.project.vocabulary(), slices.Concat(siblingNames...), slices.Concat(standardNames...)), s.Root)
+		s.respell(n.Attr("attr"), slices.Concat(s.project.vocabulary(), slices.Concat(naming.Siblings...), slices.Concat(standardNames...)), s.Root)
 	case n.Is("keyword") && s.clues.lack(n.Attr("arg")):
 		s.respell(n.Attr("arg"), s.parameterNames(n.Parent), n)
 	}
@@ -120,7 +121,7 @@ func (s site) firstValues(name string) []term {
 		}
 	}
 	for _, value := range slices.Concat(s.emptyValues(), s.variables, s.builtTerms(), s.nearby(s.statement, isValue)) {
-		values = append(values, value.as(value.kind, value.weight*s.scope.kindOfName(name).fit(value.kind)*(1+kinship(name, value.text))))
+		values = append(values, value.as(value.kind, value.weight*s.scope.kindOfName(name).fit(value.kind)*(1+naming.Kinship(name, value.text))))
 	}
 	for _, v := range s.operands() {
 		values = append(values, v.then("."+name).as(unknown, 0.3*v.weight), v.then("["+s.literal(name)+"]").as(unknown, 0.2*v.weight))

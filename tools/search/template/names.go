@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -32,7 +33,7 @@ func changeVariable(s site, n *syntax.Node) {
 		if !s.wants(3*likely) || isReceiver(n) && strings.Contains(v.text, ".") {
 			continue
 		}
-		likely *= 1 + 2*max(kinship(name, v.text), kinship(purpose, v.text)*when(v.text == assigned(s.statement).DottedName(), 0))
+		likely *= 1 + 2*max(naming.Kinship(name, v.text), naming.Kinship(purpose, v.text)*when(v.text == assigned(s.statement).DottedName(), 0))
 		s.replace(n, v, likely, "use another variable")
 		if n.Is("Name") {
 			s.changeThroughout(n, v, likely/2)
@@ -112,7 +113,7 @@ func changeAttribute(s site, n *syntax.Node) {
 	rename := func(other string, prior float64) {
 		s.offer(prior, "use a sibling attribute", Splice{n.End - len(name), n.End, other})
 	}
-	for _, other := range slices.Concat(fellows(siblingNames, name), fellows(opposites, name)) {
+	for _, other := range slices.Concat(naming.Fellows(naming.Siblings, name), naming.Fellows(naming.Opposites, name)) {
 		rename(other, 0.35)
 	}
 	for _, other := range s.siblingAttributes(n) {
@@ -128,7 +129,7 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 		for _, other := range names {
 			definition := s.project.definition(s.module, other)
 			if other != name && isSpecial(other) == isSpecial(name) && (definition == nil || isCalled(definition) == (n.Field == "func")) {
-				others = append(others, atom(other).as(unknown, weight*(0.25+0.75*kinship(name, other))*when(s.clues.words[other], 1.5)))
+				others = append(others, atom(other).as(unknown, weight*(0.25+0.75*naming.Kinship(name, other))*when(s.clues.words[other], 1.5)))
 			}
 		}
 	}
@@ -188,9 +189,9 @@ func changeFunction(s site, n *syntax.Node) {
 	if !n.Is("Name") || n.Attr("ctx") != "Load" || n.Field != "func" && !s.knows(name) || !s.wants(0.7) || name == "self" {
 		return
 	}
-	for _, other := range fellows(siblingNames, name) {
+	for _, other := range naming.Fellows(naming.Siblings, name) {
 		if s.knows(other) {
-			s.replace(n, atom(other), 0.2*(1+2*kinship(name, other))*when(name == "any" || name == "all", 3), "call a sibling function")
+			s.replace(n, atom(other), 0.2*(1+2*naming.Kinship(name, other))*when(name == "any" || name == "all", 3), "call a sibling function")
 		} else if splice, ok := s.importOf(other); ok {
 			s.offer(0.1, "call a sibling function", splice, over(n, other))
 		}
@@ -200,11 +201,11 @@ func changeFunction(s site, n *syntax.Node) {
 	for _, definition := range s.definitions {
 		if other := definition.Attr("name"); !definition.Parent.Is("ClassDef") && other != name {
 			alike := current.Is(definition.Kind) && len(parameters(current)) == len(parameters(definition))
-			others = append(others, atom(other).as(unknown, (0.1+kinship(name, other))*when(!alike, 0.3)*when(s.reads[other] == 0, 1.5)))
+			others = append(others, atom(other).as(unknown, (0.1+naming.Kinship(name, other))*when(!alike, 0.3)*when(s.reads[other] == 0, 1.5)))
 		}
 	}
 	for _, other := range s.imported {
-		others = append(others, atom(other).as(unknown, (0.05+kinship(name, other))*when(s.reads[other] == 0, 5)))
+		others = append(others, atom(other).as(unknown, (0.05+naming.Kinship(name, other))*when(s.reads[other] == 0, 5)))
 	}
 	for _, v := range s.variables {
 		others = append(others, v.as(unknown, 0.2*v.weight*v.kind.fit(object)))

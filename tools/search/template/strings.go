@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -139,7 +140,7 @@ func (s site) otherStrings(n *syntax.Node, value string) []term {
 	var others []term
 	add := func(other string, floor float64) {
 		if len(other) <= longestReused && other != value {
-			closeness := max(resemblance(value, other), kinship(value, other))
+			closeness := max(naming.Resemblance(value, other), naming.Kinship(value, other))
 			others = append(others, term{text: other, weight: floor + when(closeness < 0.5, 0.1)*closeness*closeness})
 		}
 	}
@@ -148,8 +149,8 @@ func (s site) otherStrings(n *syntax.Node, value string) []term {
 			add(other.Attr("value"), 0.02*when(near, 8*nearness(other.Line-n.Line)))
 		}
 	}
-	for _, other := range slices.Concat(s.clues.strings, s.clues.missing, fellows(opposites, value)) {
-		if n.Parent.Is("Compare") && resemblance(value, other) < 0.5 { // that would branch on the test's own input
+	for _, other := range slices.Concat(s.clues.strings, s.clues.missing, naming.Fellows(naming.Opposites, value)) {
+		if n.Parent.Is("Compare") && naming.Resemblance(value, other) < 0.5 { // that would branch on the test's own input
 			continue
 		}
 		add(other, 0.02)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/naming"
 	"patchpilot/tools/syntax"
 )
 
@@ -150,7 +151,7 @@ func (s site) entryValues(values []*syntax.Node, key string) []term {
 		found = append(found, atom(s.Source(value)).as(unknown, float64(counts[s.Source(value)])/float64(len(values))))
 	}
 	for _, v := range s.variables {
-		found = append(found, v.as(v.kind, kinship(key, v.text)))
+		found = append(found, v.as(v.kind, naming.Kinship(key, v.text)))
 	}
 	switch s.scope.kindOf(values[0]) {
 	case number:

@@ -41,6 +41,23 @@ func StatementAt(root *syntax.Node, line int) *syntax.Node {
 	return nil
 }
 
+// StatementsOn returns StatementAt, and those that start later on that line, after a colon or a semicolon.
+func StatementsOn(root *syntax.Node, line int) []*syntax.Node {
+	first := StatementAt(root, line)
+	if first == nil {
+		return nil
+	}
+	found := []*syntax.Node{first}
+	for outer := first; outer != nil && outer.Line <= line; outer = outer.Sibling(1) {
+		for n := range outer.All() {
+			if n != first && n.Line == line && IsStatement(n) {
+				found = append(found, n)
+			}
+		}
+	}
+	return found
+}
+
 // ownNodes returns the nodes of a statement that run with it: no nested statement, no annotation.
 func ownNodes(n *syntax.Node) []*syntax.Node {
 	var nodes []*syntax.Node

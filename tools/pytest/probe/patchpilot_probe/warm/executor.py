@@ -24,6 +24,7 @@ from .limits import Limits
 from .loader import Loader
 from .project import ROOT
 from .recording import Recorder, ValueWatcher
+from .results import ResultWatcher
 from .state import State
 from .suite import Suite, failure
 from .swap import Swapper, Unswappable
@@ -38,6 +39,7 @@ _WATCHERS: dict[str, type[Watcher]] = {
     "values": ValueWatcher,
     "ticks": Recorder,
     "calls": CallWatcher,
+    "results": ResultWatcher,
 }
 
 

@@ -1,0 +1,97 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"patchpilot/tools/report"
+	"patchpilot/tools/source"
+	"patchpilot/tools/syntax"
+)
+
+// File is a Python file on both sides of a patch. Before is nil for a new one.
+type File struct{ Before, After *syntax.File }
+
+// Read returns the Python files that some edits change.
+func Read(ctx context.Context, code source.Code, edits []report.Edit) []File {
+	var files []File
+	texts, _ := code.Edited(ctx, edits) // edits that do not apply change nothing
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
+		if strings.HasSuffix(path, ".py") {
+			before, _ := code.File(ctx, path)
+			after, _ := code.Parser.Parse(ctx, texts[path])
+			files = append(files, File{before, after})
+		}
+	}
+	return files
+}
+
+// edit is what a patch changes in one file's tree.
+type edit struct {
+	File
+	differences []syntax.Difference
+	old, fresh  []*syntax.Node // every node on each side of them
+}
+
+// editsOf leaves out new files and those that did not compile, which have no behaviour to lose.
+func editsOf(files []File) []edit {
+	var edits []edit
+	for _, file := range files {
+		if file.Before == nil || file.After == nil || file.Before.Root == nil || file.After.Root == nil {
+			continue
+		}
+		e := edit{File: file, differences: syntax.Diff(file.Before.Root, file.After.Root)}
+		for _, d := range e.differences {
+			e.old, e.fresh = append(e.old, below(d.Old)...), append(e.fresh, below(d.New)...)
+		}
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+func below(nodes []*syntax.Node) (all []*syntax.Node) {
+	for _, n := range nodes {
+		all = slices.AppendSeq(all, n.All())
+	}
+	return all
+}
+
+// swaps yields each node that gives way to exactly one other.
+func (e edit) swaps(yield func(old, fresh *syntax.Node) bool) {
+	for _, d := range e.differences {
+		if len(d.Old) == 1 && len(d.New) == 1 && !yield(d.Old[0], d.New[0]) {
+			return
+		}
+	}
+}
+
+// lost returns an old node of one of the kinds, if the patch leaves fewer of them.
+func (e edit) lost(kinds ...string) *syntax.Node { return surplus(e.old, e.fresh, kinds) }
+
+// gained returns a new node of one of the kinds, if the patch makes more of them.
+func (e edit) gained(kinds ...string) *syntax.Node { return surplus(e.fresh, e.old, kinds) }
+
+func surplus(these, those []*syntax.Node, kinds []string) *syntax.Node {
+	other := func(n *syntax.Node) bool { return !n.Is(kinds...) }
+	these, those = slices.DeleteFunc(slices.Clone(these), other), slices.DeleteFunc(slices.Clone(those), other)
+	if len(these) <= len(those) {
+		return nil
+	}
+	unmatched := slices.IndexFunc(these, func(n *syntax.Node) bool {
+		return !slices.ContainsFunc(those, func(twin *syntax.Node) bool { return syntax.Same(n, twin) })
+	})
+	return these[max(unmatched, 0)]
+}
+
+func holds(n *syntax.Node, kinds ...string) bool {
+	return n.Has(func(part *syntax.Node) bool { return part.Is(kinds...) })
+}
+
+// quote spells the start of a node for a message.
+func quote(file *syntax.File, n *syntax.Node) string {
+	line, _, _ := strings.Cut(file.Source(n), "\n")
+	return fmt.Sprintf("`%.60s`", line)
+}

@@ -1,0 +1,146 @@
+// Package evidence grades a patch that passes: how far can it be trusted to be right? Each rule
+// states one doubt, and a patch is strong only if none holds. Start at Grade.
+package evidence
+
+import (
+	"fmt"
+	"strings"
+
+	"patchpilot/tools/naming"
+	"patchpilot/tools/report"
+	"patchpilot/tools/syntax"
+)
+
+// Facts is all that a grade rests on.
+type Facts struct {
+	Files     []File
+	Fixed     []report.Test     // as they failed before the patch
+	Flags     []string          // the gate's doubts
+	Drifts    []report.Drift    // what passing tests compute differently
+	Search    *report.Search    // that found or screened the patch, or nil
+	Candidate *report.Candidate // the patch among that search's survivors, or nil
+}
+
+// Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
+const (
+	common  = 0.05
+	unusual = 0.01
+	// likeRank is the share of a patch's merit from which a rival is as good a guess.
+	likeRank = 0.5
+)
+
+// rules are in order of gravity. A doubt keeps a patch at or below the rule's grade.
+var rules = []struct {
+	grade report.Strength
+	doubt func(Facts) string
+}{
+	{report.Weak, flagged}, {report.Weak, doesLess}, {report.Weak, takesUnrelatedName}, {report.Weak, passesByChance},
+	{report.Moderate, changesOtherResults}, {report.Moderate, hasRival}, {report.Moderate, isUncommon},
+}
+
+// Grade applies the rules.
+func Grade(f Facts) report.Evidence {
+	graded := report.Evidence{Strength: report.Strong, Reason: support(f)}
+	for _, rule := range rules {
+		doubt := rule.doubt(f)
+		if doubt == "" {
+			continue
+		}
+		if graded.Doubts = append(graded.Doubts, doubt); len(graded.Doubts) == 1 {
+			graded.Strength, graded.Reason = rule.grade, doubt
+		}
+	}
+	return graded
+}
+
+func support(f Facts) string {
+	reason := "It removes nothing and changes no result of a passing test"
+	if f.Candidate != nil {
+		reason += ", and no rival of like rank answers differently"
+	}
+	return reason + "."
+}
+
+func flagged(f Facts) string {
+	if len(f.Flags) == 0 {
+		return ""
+	}
+	return "The gate doubts it: " + strings.Join(f.Flags, "; ") + "."
+}
+
+func doesLess(f Facts) string {
+	what := Weakness(f.Files)
+	if what == "" && f.Candidate != nil {
+		what = f.Candidate.Weakness
+	}
+	if what != "" {
+		return "It " + what + ", which can pass a test without mending anything."
+	}
+	return ""
+}
+
+// takesUnrelatedName leaves out a function's own variables, which do get mixed up whatever they are called.
+func takesUnrelatedName(f Facts) string {
+	for _, e := range editsOf(f.Files) {
+		for old, fresh := range e.swaps {
+			isVariable := func(n *syntax.Node) bool { return n.Field != "func" && n.EnclosingFunction().Binds(n.Attr("id")) }
+			if old.Is("Name", "Attribute") && fresh.Is("Name", "Attribute") && !isVariable(fresh) && old.Field != "exc" && old.Parent.Field != "exc" &&
+				old.Field != "type" && !naming.Related(old.LastName(), fresh.LastName()) {
+				return fmt.Sprintf("It puts %s in the place of %s, and nothing links the two names.", quote(e.After, fresh), quote(e.Before, old))
+			}
+		}
+	}
+	return ""
+}
+
+func passesByChance(f Facts) string {
+	if f.Candidate == nil {
+		return ""
+	}
+	switch standing := f.Candidate.Standing; {
+	case standing.Entangled:
+		return "Tests that run the same code still fail, so it may pass the others by luck."
+	case standing.Score < unusual:
+		return "It is an unusual edit, found among so many that it may pass by chance."
+	case standing.Score < common && standing.Parts > 1:
+		return fmt.Sprintf("It joins %d edits, and among so many combinations one may pass by chance.", standing.Parts)
+	}
+	return ""
+}
+
+func changesOtherResults(f Facts) string {
+	for _, drift := range f.Drifts {
+		if drift.Direct {
+			return fmt.Sprintf("It changes what a passing test computes, though no failing test asks for that: in %s, %s() gave %.80s and now gives %.80s.",
+				drift.Test, drift.Function, drift.Before, drift.After)
+		}
+	}
+	return ""
+}
+
+func hasRival(f Facts) string {
+	if f.Candidate == nil {
+		return ""
+	}
+	own := f.Candidate.Standing
+	for _, rival := range f.Search.Survivors {
+		if rival.ID == f.Candidate.ID || rival.Weakness != "" || len(rival.Fixes) < len(f.Candidate.Fixes) || rival.Standing.Merit < likeRank*own.Merit {
+			continue
+		}
+		spelt := fmt.Sprintf("`%.80s`", strings.Join(strings.Fields(rival.Edits[0].New), " "))
+		if call := own.Differs[rival.ID]; call != "" {
+			return fmt.Sprintf("The tests also accept %s, which is about as likely and answers %s differently.", spelt, call)
+		}
+		if own.Inputs == 0 {
+			return fmt.Sprintf("The tests also accept %s, which is about as likely, and the two could not be compared on new inputs.", spelt)
+		}
+	}
+	return ""
+}
+
+func isUncommon(f Facts) string {
+	if f.Candidate != nil && unusual <= f.Candidate.Standing.Score && f.Candidate.Standing.Score < common {
+		return "It is not a common kind of fix for that place."
+	}
+	return ""
+}

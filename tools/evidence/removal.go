@@ -1,0 +1,178 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"patchpilot/tools/naming"
+	"patchpilot/tools/syntax"
+)
+
+// To do less can pass a test without mending anything. Each function here knows one way of doing
+// less, and returns what the patch does, as in "drops `log.flush()`", or "".
+var removals = []func(edit) string{
+	dropsCode, dropsCondition, dropsValue, divertsCall, cutsOffCode, orphansVariable, swallowsError, loosensAccess,
+}
+
+// Weakness says how a patch removes or loosens behaviour, or returns "" if it does not.
+func Weakness(files []File) string {
+	for _, e := range editsOf(files) {
+		for _, removal := range removals {
+			if what := removal(e); what != "" {
+				return what
+			}
+		}
+	}
+	return ""
+}
+
+func dropsCode(e edit) string {
+	for _, kinds := range [][]string{{"Raise", "Assert"}, {"Call"}, {"Assign", "AugAssign", "AnnAssign", "Delete"}, {"For", "While", "With", "Try"}, {"Return", "Yield", "YieldFrom", "Break", "Continue"}} {
+		if n := e.lost(kinds...); n != nil {
+			return "drops " + quote(e.Before, n)
+		}
+	}
+	for _, d := range e.differences {
+		if len(d.New) == 0 && len(d.Old) > 0 && !d.Old[0].Is("Pass", "alias") && e.isGone(d.Old[0]) {
+			return "drops " + quote(e.Before, d.Old[0])
+		}
+	}
+	return ""
+}
+
+// isGone tells code that was deleted from code that was moved.
+func (e edit) isGone(old *syntax.Node) bool {
+	return !slices.ContainsFunc(e.fresh, func(n *syntax.Node) bool { return syntax.Same(old, n) })
+}
+
+func dropsCondition(e edit) string {
+	if n := e.lost("If", "IfExp", "While", "BoolOp"); n != nil {
+		return "drops a condition from " + quote(e.Before, n)
+	}
+	return ""
+}
+
+func dropsValue(e edit) string {
+	for old, fresh := range e.swaps {
+		if holds(old, "Name") && !holds(fresh, "Name") && old.Child("body") == nil {
+			return "puts a constant in the place of " + quote(e.Before, old)
+		}
+	}
+	return ""
+}
+
+// divertsCall finds a call that is made for its effect, and now goes to something else.
+func divertsCall(e edit) string {
+	for old, fresh := range e.swaps {
+		callee, other := calleeOfStatement(old), calleeOfStatement(fresh)
+		if callee == nil || other == nil {
+			continue
+		}
+		from, to := callee.DottedName(), other.DottedName()
+		sameOwner := strings.TrimSuffix(from, naming.LastPart(from)) == strings.TrimSuffix(to, naming.LastPart(to))
+		if !syntax.Same(callee, other) && (!sameOwner || !naming.Related(callee.LastName(), other.LastName())) && !naming.Misspells(from, to) {
+			return "no longer calls " + quote(e.Before, callee)
+		}
+	}
+	return ""
+}
+
+// calleeOfStatement returns what is called by the statement that holds a node, if it is a bare call.
+func calleeOfStatement(n *syntax.Node) *syntax.Node {
+	if !n.Is("Expr") {
+		n = n.Enclosing("Expr")
+	}
+	if n = n.Child("value"); n.Is("Await") {
+		n = n.Child("value")
+	}
+	return n.Child("func")
+}
+
+func cutsOffCode(e edit) string {
+	for _, d := range e.differences {
+		for _, n := range d.New {
+			if next := n.Sibling(1); n.Is("Return", "Raise", "Break", "Continue") && next != nil {
+				return "leaves " + quote(e.After, next) + " unreachable"
+			}
+		}
+	}
+	return ""
+}
+
+func orphansVariable(e edit) string {
+	for _, n := range e.old {
+		name, function := n.Attr("id"), n.EnclosingFunction()
+		if n.Attr("ctx") != "Load" || name == "" || name == "self" || function == nil {
+			continue
+		}
+		for now := range e.After.Root.All() {
+			if now.IsFunction() && now.QualifiedName() == function.QualifiedName() && now.Binds(name) && !now.Reads(name) {
+				return "leaves `" + name + "` unused"
+			}
+		}
+	}
+	return ""
+}
+
+var broadErrors = []string{"Exception", "BaseException", "LookupError", "ArithmeticError", "OSError"}
+
+func swallowsError(e edit) string {
+	if n := e.gained("ExceptHandler"); n != nil && !holds(n, "Raise") {
+		return "swallows an error with " + quote(e.After, n)
+	}
+	for _, n := range e.fresh {
+		handler := n.Enclosing("ExceptHandler")
+		caught := handler != nil && !slices.Contains(e.fresh, handler) && slices.Contains(below(handler.List("type")), n)
+		if caught && (e.gained("Name", "Attribute") != nil || slices.Contains(broadErrors, n.LastName())) {
+			return "catches more with " + quote(e.After, handler)
+		}
+		if n.Is("Call") && n.LastName() == "suppress" {
+			return "swallows an error with " + quote(e.After, n)
+		}
+	}
+	return ""
+}
+
+var accessWords = strings.Fields(`may can allow allowed allows deny denied forbidden permit permitted permission permissions perm perms
+	access auth authorize authorized authorise authorised authenticate authenticated admin superuser staff owner owns role roles
+	privilege privileges grant granted password login signature acl banned`)
+
+// loosensAccess finds a check of who may do what that now lets more through. Tests seldom try every intruder.
+func loosensAccess(e edit) string {
+	for old, fresh := range e.swaps {
+		if (widens(old, fresh) || widens(fresh, old) && refuses(old)) && isAboutAccess(e.Before, old) {
+			return "loosens a permission check to " + quote(e.After, fresh)
+		}
+	}
+	for _, d := range e.differences {
+		if len(d.Old) == 0 && len(d.New) > 0 && isAboutAccess(e.After, d.New[0]) && (d.New[0].Parent.Attr("op") == "Or" || holds(d.New[0], "Return")) {
+			return "loosens a permission check with " + quote(e.After, d.New[0])
+		}
+	}
+	return ""
+}
+
+// widens reports whether a condition may now hold where it did not, other than by being turned round.
+func widens(old, fresh *syntax.Node) bool {
+	switch ops := fresh.Attr("ops"); {
+	case fresh.Attr("op") == "Or":
+		return old.Attr("op") != "Or"
+	case old.Attr("ops") == "Eq":
+		return ops != "NotEq"
+	case old.Is("Compare"):
+		return !fresh.Is("Compare", "BoolOp", "UnaryOp")
+	}
+	return old.Attr("value") == "False" && fresh.Attr("value") == "True"
+}
+
+// refuses reports whether a node is in the condition of a branch that raises or returns False.
+func refuses(n *syntax.Node) bool {
+	branch := n.Enclosing("If")
+	exit := branch.Child("body")
+	return branch != nil && n.End <= exit.Start && (exit.Is("Raise") || exit.Child("value").Attr("value") == "False")
+}
+
+func isAboutAccess(file *syntax.File, n *syntax.Node) bool {
+	line := file.Text[syntax.LineStart(file.Text, n.Start):n.End]
+	return slices.ContainsFunc(naming.Words(n.EnclosingFunction().Attr("name")+" "+line), func(word string) bool { return slices.Contains(accessWords, word) })
+}

@@ -1,0 +1,58 @@
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"patchpilot/tools/evidence"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/report"
+)
+
+// Grade weighs the patch on trial, which the gate would keep. The search that found it may be nil.
+func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict report.Verdict, found *report.Search, candidate string) (_ report.Evidence, err error) {
+	now.Progress(report.Progress{Text: "weighing the evidence"})
+	patched := box.Workspace.Changes()
+	if err := box.Workspace.Set(now.Checkpoint); err != nil {
+		return report.Evidence{}, err
+	}
+	defer func() { err = errors.Join(err, box.Workspace.Set(patched)) }()
+
+	var edits []report.Edit
+	for _, change := range patch.Between(now.Checkpoint, patched) {
+		before, _, errBefore := box.Parser.Decode(ctx, change.Before)
+		after, _, errAfter := box.Parser.Decode(ctx, change.After)
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return report.Evidence{}, err
+		}
+		edits = append(edits, patch.Edits(change.Path, before, after)...)
+	}
+	facts := box.facts(ctx, now, edits, verdict.Fixed)
+	facts.Search, facts.Candidate, facts.Flags = found, found.Survivor(candidate), verdict.Flags
+	facts.Drifts, _ = box.engine.Drift(ctx, now.Tests, edits) // where tests cannot be traced, the other rules decide
+	graded := evidence.Grade(facts)
+	box.mask(&graded.Reason)
+	for i := range graded.Doubts {
+		box.mask(&graded.Doubts[i])
+	}
+	return graded, ctx.Err()
+}
+
+// gradeFirst gives a search the grade that its best patch has before any cold run.
+func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *report.Search) {
+	best := &found.Survivors[0]
+	facts := box.facts(ctx, now, best.Edits, best.Fixes)
+	facts.Search, facts.Candidate = found, best
+	graded := evidence.Grade(facts)
+	found.Strength, found.Evidence = graded.Strength, graded.Reason
+}
+
+// facts gathers what can be read off some edits to the checkpoint.
+func (box *Toolbox) facts(ctx context.Context, now Situation, edits []report.Edit, fixed []string) evidence.Facts {
+	facts := evidence.Facts{Files: evidence.Read(ctx, box.Code, edits)}
+	failed := byID(now.Tests.Failing())
+	for _, id := range fixed {
+		facts.Fixed = append(facts.Fixed, failed[id])
+	}
+	return facts
+}

@@ -1,0 +1,72 @@
+"""Notes what calls give back, so that two versions of the code can be compared on one test."""
+
+from __future__ import annotations
+
+import inspect
+from types import FrameType
+from typing import Any, Callable
+
+from .channel import Message
+from .project import project_path
+from .show import show
+from .tracing import Trace, Watcher
+
+_MOST_CALLS = 60
+_ROOM = 300
+
+
+class ResultWatcher(Watcher):
+    """Keeps the calls that tests make themselves, and those of the functions in focus."""
+
+    def __init__(self, watch: Message, step: Callable[[], None]) -> None:
+        super().__init__(watch, step)
+        self._focus: dict[str, list[int]] = watch.get("focus") or {}
+        self._tests = set(watch.get("tests") or ())
+        self._results: list[Message] = []
+
+    def enter(self, frame: FrameType, path: str) -> Trace | None:
+        if len(self._results) >= _MOST_CALLS or self._is_test(path):
+            return None
+        direct = self._is_test(_caller(frame))
+        if not direct and frame.f_code.co_firstlineno not in self._focus.get(path, ()):
+            return None
+        operands = _operands(frame)
+        given = show(operands, _ROOM)
+        raised: list[type] = []
+
+        def follow(frame: FrameType, event: str, arg: Any) -> Trace:
+            if event == "exception":
+                raised[:] = arg[:1]
+            elif event == "return":
+                gave = raised[0].__name__ if raised and arg is None else show(arg, _ROOM)
+                left = show(operands, _ROOM)
+                name = frame.f_code.co_name
+                self._results.append(
+                    {"function": name, "given": given, "gave": gave, "left": left, "direct": direct}
+                )
+            else:
+                raised.clear()
+            return follow
+
+        return follow
+
+    def findings(self) -> Message:
+        return {"results": self._results}
+
+    def _is_test(self, path: str) -> bool:
+        return path in self._tests or path.endswith("conftest.py")
+
+
+def _caller(frame: FrameType) -> str:
+    """Returns the file of the nearest caller that is the project's."""
+    caller = frame.f_back
+    while caller:
+        if path := project_path(caller.f_code.co_filename):
+            return path
+        caller = caller.f_back
+    return ""
+
+
+def _operands(frame: FrameType) -> list[Any]:
+    names, more, more_named, values = inspect.getargvalues(frame)
+    return [values.get(name) for name in (*names, more, more_named) if name]

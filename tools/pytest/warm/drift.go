@@ -1,0 +1,62 @@
+package warm
+
+import (
+	"context"
+	"slices"
+
+	"patchpilot/tools/report"
+)
+
+const mostDriftTests = 40
+
+// callResult is one call that a test made, directly or not.
+type callResult struct {
+	Function string `json:"function"`
+	Given    string `json:"given"` // its operands before the call
+	Gave     string `json:"gave"`  // what it returned or raised
+	Left     string `json:"left"`  // its operands afterwards
+	Direct   bool   `json:"direct"`
+}
+
+// Drift runs passing tests with and without some edits, and returns for each test the first call that
+// is given the same and comes out differently. The calls are the tests' own and those of the edited functions.
+func (p *Pool) Drift(ctx context.Context, edits []report.Edit, tests []string) ([]report.Drift, error) {
+	return withWorker(ctx, p, func(b *bench) ([]report.Drift, error) {
+		patched, coverage := b.variant(ctx, edits), b.revision.coverage.Load()
+		watched := run{All: true, Watch: b.watchOf("results", []*variant{patched}, tests)}
+		for i := 0; i < len(tests); i += 1 + len(tests)/mostDriftTests {
+			watched.Checks = append(watched.Checks, check{Test: tests[i], allowance: coverage.allowance(tests[i], 1)})
+		}
+		// The code as it is runs on both sides of the patched code, which shows up clocks, chance and addresses.
+		plain := job{variant: &variant{}, way: patched.way, run: watched}
+		ran, err := b.execute(ctx, []job{plain, {variant: patched, run: watched}, plain}, true)
+		if err != nil {
+			return nil, err
+		}
+		drifts := []report.Drift{}
+		for i := range min(len(ran[0].Outcomes), len(ran[1].Outcomes), len(ran[2].Outcomes)) {
+			if before := ran[0].Outcomes[i].Results; slices.Equal(before, ran[2].Outcomes[i].Results) {
+				drifts = append(drifts, driftsOf(watched.Checks[i].Test, before, ran[1].Outcomes[i].Results)...)
+			}
+		}
+		return drifts, nil
+	})
+}
+
+func driftsOf(test string, before, after []callResult) []report.Drift {
+	var drifts []report.Drift
+	for _, old := range before {
+		i := slices.IndexFunc(after, func(now callResult) bool { return now.Function == old.Function && now.Given == old.Given })
+		if i < 0 {
+			continue
+		}
+		drift := report.Drift{Test: test, Function: old.Function, Direct: old.Direct, Before: old.Gave, After: after[i].Gave}
+		if drift.Before == drift.After {
+			drift.Before, drift.After = old.Left, after[i].Left
+		}
+		if after = slices.Delete(slices.Clone(after), i, i+1); drift.Before != drift.After {
+			drifts = append(drifts, drift)
+		}
+	}
+	return drifts
+}
