@@ -4,6 +4,7 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"patchpilot/tools/naming"
@@ -124,7 +125,8 @@ func hasRival(f Facts) string {
 	}
 	own := f.Candidate.Standing
 	for _, rival := range f.Search.Survivors {
-		if rival.ID == f.Candidate.ID || rival.Weakness != "" || len(rival.Fixes) < len(f.Candidate.Fixes) || rival.Standing.Merit < likeRank*own.Merit {
+		if rival.ID == f.Candidate.ID || rival.Weakness != "" || slices.ContainsFunc(f.Candidate.Fixes, func(test string) bool { return !slices.Contains(rival.Fixes, test) }) ||
+			rival.Standing.Merit < likeRank*own.Merit {
 			continue
 		}
 		spelt := fmt.Sprintf("`%.80s`", strings.Join(strings.Fields(rival.Edits[0].New), " "))

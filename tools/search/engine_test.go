@@ -13,7 +13,6 @@ import (
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
 	"patchpilot/tools/search"
-	"patchpilot/tools/search/template"
 	"patchpilot/tools/source"
 	"patchpilot/tools/testkit"
 )
@@ -85,7 +84,7 @@ func TestASlipIsMendedTheSameWayEachTime(t *testing.T) {
 	var seen []report.Progress
 	f.request.Progress = func(p report.Progress) { seen = append(seen, p) }
 	found := f.wantBest("sum(prices) + tax\r\n")
-	if best := found.Survivors[0]; best.By != "search" || len(best.Fixes) != 2 || best.ID == "" || found.Evidence == "" || found.Strength == report.Weak {
+	if best := found.Survivors[0]; best.By != "search" || len(best.Fixes) != 2 || best.ID == "" || best.Weakness != "" || best.Standing.Covering != 3 {
 		t.Errorf("got %+v", found)
 	}
 	if !slices.ContainsFunc(seen, func(p report.Progress) bool { return p.Done > 0 && p.PerSecond > 0 && p.Place.Path == "shop.py" }) {
@@ -100,7 +99,7 @@ func TestASlipIsMendedTheSameWayEachTime(t *testing.T) {
 func TestRivalsThatDisagreeAreShownAndOfferedAfterARejection(t *testing.T) {
 	f := open(t, "def area(width, height):\n    return width - height\n", "assert area(2, 2) == 4")
 	found := f.run()
-	if len(found.Survivors) < 2 || found.Disagreement == nil || found.Strength != report.Moderate {
+	if len(found.Survivors) < 2 || found.Disagreement == nil || len(found.Survivors[0].Standing.Differs) == 0 {
 		t.Fatalf("got %+v", found)
 	}
 	if split := found.Disagreement; !strings.HasPrefix(split.Call, "area(") || split.Answers[0].Candidate != found.Survivors[0].ID {
@@ -165,7 +164,7 @@ func TestMarksAndPathsLimitTheEdits(t *testing.T) {
 func TestIndependentBugsAreMendedOneAtATime(t *testing.T) {
 	f := open(t, total+"\ndef is_free(weight):\n    return weight < 5\n", append(slices.Clone(totalChecks), "assert is_free(5) and not is_free(6)")...)
 	found := f.run()
-	if len(found.Survivors) == 0 || found.Survivors[0].Complete || len(found.Survivors[0].Edits) != 1 || found.Strength != report.Moderate {
+	if len(found.Survivors) == 0 || found.Survivors[0].Complete || len(found.Survivors[0].Edits) != 1 || found.Survivors[0].Standing.Entangled {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -190,7 +189,7 @@ func TestAFixThatNeedsManyMoreStepsIsWaitedFor(t *testing.T) {
 func TestAPatchThatOnlyRemovesIsWeak(t *testing.T) {
 	f := open(t, "import os\n\ndef name():\n    os.stat('/no/such/file')\n    return 'shop'\n", "assert name() == 'shop'")
 	f.request.Proposals = []report.Candidate{{By: "model", Edits: []report.Edit{{Path: "shop.py", Old: "    os.stat('/no/such/file')\n"}}}}
-	if found := f.wantBest("def name():\n    return"); found.Strength != report.Weak || found.Survivors[0].Weakness != template.Removes {
+	if found := f.wantBest("def name():\n    return"); found.Survivors[0].Weakness != "drops `os.stat('/no/such/file')`" {
 		t.Errorf("got %+v", found)
 	}
 }

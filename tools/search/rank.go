@@ -34,7 +34,10 @@ func (r *run) conclude(ctx context.Context, result *report.Search) error {
 			Score: s.score, Merit: s.score, Parts: s.parts, FoundAt: s.foundAt, Covering: s.covering, Entangled: !s.Complete && !s.independent,
 		}
 	}
-	if len(rivals) > 1 {
+	// Patches that fix other tests are no rivals: they may mend another bug.
+	apart := func(s *survivor) bool { return !sameTests(s.Fixes, best.Fixes) }
+	others := slices.DeleteFunc(slices.Clone(rivals), func(s *survivor) bool { return !apart(s) })
+	if rivals = slices.DeleteFunc(rivals, apart); len(rivals) > 1 {
 		r.meter.say("comparing " + report.Count(len(rivals), "rival") + " on new inputs")
 		comparison, err := r.pool.Compare(ctx, candidates(rivals), slices.Concat(best.Fixes, r.endangered(ctx, best.Edits)))
 		if err == nil { // otherwise the order of the search stands, and the evidence says so
@@ -42,8 +45,12 @@ func (r *run) conclude(ctx context.Context, result *report.Search) error {
 			result.Disagreement = inOrder(comparison.Disagreement, rivals)
 		}
 	}
-	result.Survivors = candidates(rivals)
+	result.Survivors = candidates(append(rivals, others...))
 	return ctx.Err()
+}
+
+func sameTests(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 func candidates(survivors []*survivor) []report.Candidate {
@@ -73,7 +80,7 @@ func ranked(rivals []*survivor, c *warm.Comparison) []*survivor {
 		s.Standing.Merit, s.Standing.Inputs, s.Standing.Crashes, s.Standing.Differs = s.score*math.Exp(weight), c.Inputs, c.NewCrashes[i], c.Differs[i]
 	}
 	return slices.SortedStableFunc(slices.Values(rivals), func(a, b *survivor) int {
-		return cmp.Or(byClass(a, b), first(len(a.Fixes) > len(b.Fixes), len(b.Fixes) > len(a.Fixes)), cmp.Compare(b.Standing.Merit, a.Standing.Merit))
+		return cmp.Or(byClass(a, b), cmp.Compare(b.Standing.Merit, a.Standing.Merit))
 	})
 }
 
