@@ -24,6 +24,8 @@ func routine(state *event.State) (event.Action, bool) {
 		return call(tools.RunTestsTool, tools.RunTests{}, "See which tests fail"), true
 	case len(tests.Failing()) == 0 && len(state.Checkpoint.Changes) == 0:
 		return finish(event.Succeeded, "the tests already pass; nothing was changed"), true
+	case len(tests.Failing()) == 0 && len(state.Doubts()) > 0:
+		return finish(event.Escalated, "the patch passes, but lacks evidence"), true
 	case len(tests.Failing()) == 0:
 		return finish(event.Succeeded, "the full suite passes with the patch"), true
 	case len(tests.Repairable()) == 0:

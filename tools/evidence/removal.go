@@ -28,7 +28,7 @@ func Weakness(files []File) string {
 
 func dropsCode(e edit) string {
 	for _, kinds := range [][]string{{"Raise", "Assert"}, {"Call"}, {"Assign", "AugAssign", "AnnAssign", "Delete"}, {"For", "While", "With", "Try"}, {"Return", "Yield", "YieldFrom", "Break", "Continue"}} {
-		if n := e.lost(kinds...); n != nil {
+		if n := e.lost(kinds...); n != nil && !isPlaceholder(n) {
 			return "drops " + quote(e.Before, n)
 		}
 	}
@@ -38,6 +38,11 @@ func dropsCode(e edit) string {
 		}
 	}
 	return ""
+}
+
+// isPlaceholder reports whether a node is part of a raise that stands for code yet to be written.
+func isPlaceholder(n *syntax.Node) bool {
+	return n.LastName() == "NotImplementedError" || n.Child("exc").LastName() == "NotImplementedError"
 }
 
 // isGone tells code that was deleted from code that was moved.
