@@ -21,7 +21,7 @@ func TestWhatTheCopyTakes(t *testing.T) {
 		"pkg/crlf.py": "\xef\xbb\xbfa\r\n\xe9", "pkg/venv/__init__.py": "source", ".env": "A=1", "locked/run.sh": "#!",
 	}
 	project := lay(newProject(t, taken), files{
-		".git/HEAD": "x", "sub/.git": "gitdir: ..", "anything/pyvenv.cfg": "x", "anything/lib/a.py": "x", "mamba/conda-meta/history": "x",
+		".hg/store": "x", "sub/.git": "gitdir: ..", "anything/pyvenv.cfg": "x", "anything/lib/a.py": "x", "mamba/conda-meta/history": "x",
 		"web/node_modules/a.js": "x", "pkg/__pycache__/a.pyc": "x", ".tox/a.py": "x", "target/CACHEDIR.TAG": "x",
 	})
 	check(syscall.Mkfifo(project+"/fifo", 0o600))
@@ -31,13 +31,16 @@ func TestWhatTheCopyTakes(t *testing.T) {
 	defer func() { check(os.Chmod(project+"/locked", 0o755)) }()
 
 	w, tree := open(t, project, Rules{})
+	for _, environment := range []string{"anything", "mamba", "web/node_modules"} {
+		taken[environment] = "-> " + filepath.Join(project, environment)
+	}
 	equal(t, onDisk(tree.Root), taken)
 	equal(t, filepath.Base(tree.Root), "shop")
 	was, is := must(os.Stat(project+"/locked/run.sh")), must(os.Stat(tree.Root+"/locked/run.sh"))
 	equal(t, is.Mode(), was.Mode())
 	equal(t, is.ModTime(), was.ModTime())
 	equal(t, w.Files(), []string{".gitignore", "locked/run.sh", "pkg/_version.py", "pkg/crlf.py", "pkg/empty.py", "pkg/fast.so", "pkg/venv/__init__.py"})
-	refused(t, w.CanEdit("anything/lib/a.py"), "left out")
+	refused(t, w.CanEdit("anything/lib/a.py"), "only tests read")
 }
 
 func TestSymlinks(t *testing.T) {
@@ -64,10 +67,10 @@ func TestSymlinks(t *testing.T) {
 
 func TestBulkyDataIsLinked(t *testing.T) {
 	project := newProject(t, files{
-		"big.py": "0123456789abcdef", "big.csv": "0123456789abcdef", "a.txt": "12345678", "b.txt": "1234567", "c.txt": "1",
+		"big.py": "0123456789abcdef", "big.csv": "0123456789abcdef", "a.txt": "12345678", "b.txt": "1234567", "c.txt": "1", "shop.db": "0123456789abcdef",
 		"data/images/1": "", "data/images/2": "", "data/images/3": "", "data/images/4": "", "data/index": "",
 	})
-	small := limits{entries: 99, seen: 99, codeBytes: 99, dataBytes: 12, dataFile: 10, dataEntries: 3}
+	small := limits{entries: 99, seen: 99, codeBytes: 99, databaseBytes: 99, dataBytes: 12, dataFile: 10, dataEntries: 3}
 	links := files{}
 	must(snapshot(t.Context(), project, must(newStore(t.TempDir())), small)).walk("", func(name string, n *node) {
 		if n.kind == bulky {

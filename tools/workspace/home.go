@@ -37,6 +37,24 @@ func newHome(project string) (*home, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newHomeIn(temp)
+}
+
+// short returns a home whose path leaves room for a Unix socket's, which has 104 bytes on a Mac.
+// There the usual temporary folder takes over half of them.
+func (h *home) short(project string) *home {
+	const roomy = len("/private/tmp/" + homePrefix + "1234567890")
+	temp, err := realFolder("/tmp")
+	if _, inside := relativeTo(project, temp); len(h.path) <= roomy || err != nil || inside {
+		return h
+	}
+	if short, err := newHomeIn(temp); err == nil {
+		return short
+	}
+	return h
+}
+
+func newHomeIn(temp string) (*home, error) {
 	for {
 		folder, err := os.MkdirTemp(temp, homePrefix)
 		if err != nil {

@@ -27,10 +27,11 @@ var (
 	vcsFolders   = patterns{".git", ".hg", ".svn", ".bzr", ".jj"}
 	cacheFolders = patterns{
 		bytecodeFolder, ".pytest_cache", ".mypy_cache", ".ruff_cache", ".pytype", ".pyre",
-		".tox", ".nox", ".direnv", "node_modules", ".ipynb_checkpoints",
+		".tox", ".nox", ".direnv", ".ipynb_checkpoints",
 	}
 	pythonFiles    = patterns{"*.py", "*.pyi", "*.pyx"}
 	extensionFiles = patterns{"*.so", "*.dylib", "*.pyd"}
+	databaseFiles  = patterns{"*.db", "*.db3", "*.sqlite", "*.sqlite3", "*.duckdb", "*.gpkg", "*.mbtiles", "*.mdb", "*-wal", "*.wal"}
 
 	// Everything with such a name, or below it, is secret.
 	secretPlaces = patterns{".env*", ".ssh", ".aws", ".azure", ".gnupg", ".kube", ".secrets*"}

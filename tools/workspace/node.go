@@ -18,7 +18,7 @@ const (
 	folder        // always writable by its owner in a tree
 	alias         // a symlink to something in the copy
 	external      // a symlink to anything else
-	bulky         // data that stays in the project, behind a symlink
+	bulky         // data or an environment that stays in the project, behind a symlink
 	leftOut       // in the project but not in the copy
 )
 
@@ -115,8 +115,8 @@ func reach(root *node, given string) (string, *node, error) {
 
 var unreachable = map[kind]string{
 	external: "is a symlink that leads outside the project's files",
-	bulky:    "is bulky data, which only tests read",
-	leftOut:  "is left out of the copy (an environment, a cache, or not a readable file)",
+	bulky:    "is bulky data or an environment, which only tests read",
+	leftOut:  "is left out of the copy (a cache, or not a readable file)",
 }
 
 // localPath cleans a path and refuses one that leaves the project or enters version control.

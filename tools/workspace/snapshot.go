@@ -18,16 +18,17 @@ import (
 )
 
 type limits struct {
-	entries     int   // files and folders in the copy
-	seen        int   // entries looked at, bulky data included
-	codeBytes   int64 // of Python and compiled extensions
-	dataBytes   int64 // of all other files; past it, the largest are linked
-	dataFile    int64 // a larger data file is linked
-	dataEntries int   // a folder with more entries than this and no code is linked
+	entries       int   // files and folders in the copy
+	seen          int   // entries looked at, bulky data included
+	codeBytes     int64 // of Python and compiled extensions
+	databaseBytes int64 // of databases, which are opened to write even to be read
+	dataBytes     int64 // of all other files; past it, the largest are linked
+	dataFile      int64 // a larger data file is linked
+	dataEntries   int   // a folder with more entries than this and no code is linked
 }
 
 var defaultLimits = limits{
-	entries: 100_000, seen: 1_000_000, codeBytes: 2 << 30,
+	entries: 100_000, seen: 1_000_000, codeBytes: 2 << 30, databaseBytes: 1 << 30,
 	dataBytes: 128 << 20, dataFile: 16 << 20, dataEntries: 10_000,
 }
 
@@ -50,6 +51,11 @@ func snapshot(ctx context.Context, project string, store *store, limits limits) 
 	if _, _, err := s.scan(ctx, ".", root); err != nil {
 		return nil, err
 	}
+	return root, s.read(ctx, root, store)
+}
+
+// read fills in the files and links of what has been scanned.
+func (s *scanner) read(ctx context.Context, root *node, store *store) error {
 	var files, links []entry
 	root.walk("", func(name string, n *node) {
 		switch n.kind {
@@ -60,18 +66,18 @@ func snapshot(ctx context.Context, project string, store *store, limits limits) 
 		}
 	})
 	if err := inParallel(ctx, files, s.measure); err != nil {
-		return nil, err
+		return err
 	}
 	if err := s.linkBulkyFiles(files); err != nil {
-		return nil, err
+		return err
 	}
-	if err := inParallel(ctx, files, func(batch []entry) error { return store.add(project, batch) }); err != nil {
-		return nil, err
+	if err := inParallel(ctx, files, func(batch []entry) error { return store.add(s.project, batch) }); err != nil {
+		return err
 	}
 	for _, link := range links {
 		s.retarget(link, root)
 	}
-	return root, nil
+	return nil
 }
 
 func (s *scanner) abs(name string) string { return filepath.Join(s.project, name) }
@@ -83,8 +89,12 @@ func (s *scanner) scan(ctx context.Context, name string, n *node) (data int, cod
 	if name == "." && err != nil {
 		return 0, false, fmt.Errorf("cannot read the project: %w", err)
 	}
-	if name != "." && (err != nil || s.isDisposable(name, entries)) {
+	if name != "." && (err != nil || s.isCache(name, entries)) {
 		n.kind = leftOut
+		return 0, false, nil
+	}
+	if name != "." && isEnvironment(name, entries) {
+		*n = node{kind: bulky, link: s.abs(name)}
 		return 0, false, nil
 	}
 	for _, e := range entries {
@@ -130,16 +140,22 @@ func nodeFor(e fs.DirEntry) *node {
 	return &node{kind: leftOut} // a socket, FIFO or device
 }
 
-// isDisposable recognises environments and caches by what they hold, whatever they are called.
-func (s *scanner) isDisposable(name string, entries []fs.DirEntry) bool {
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
-	}
+func has(entries []fs.DirEntry, name string) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name })
+}
+
+// isCache recognises a cache by what it holds, whatever it is called.
+func (s *scanner) isCache(name string, entries []fs.DirEntry) bool {
 	if strings.HasPrefix(name, "lib/python") { // the project's folder may itself be a virtualenv
 		_, err := os.Stat(s.abs("pyvenv.cfg"))
 		return err == nil
 	}
-	return has("pyvenv.cfg") && !has("__init__.py") || has("conda-meta") || has("CACHEDIR.TAG")
+	return has(entries, "CACHEDIR.TAG") && !isEnvironment(name, entries)
+}
+
+// isEnvironment recognises installed packages, which tests may run but nobody repairs.
+func isEnvironment(name string, entries []fs.DirEntry) bool {
+	return path.Base(name) == "node_modules" || has(entries, "conda-meta") || has(entries, "pyvenv.cfg") && !has(entries, "__init__.py")
 }
 
 func (s *scanner) measure(files []entry) error {
@@ -155,14 +171,16 @@ func (s *scanner) measure(files []entry) error {
 
 // linkBulkyFiles leaves the largest data files in the project, until the rest fit.
 func (s *scanner) linkBulkyFiles(files []entry) error {
-	var code, data int64
+	var code, databases, data int64
 	for _, e := range slices.SortedFunc(slices.Values(files), func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.size, b.size), strings.Compare(a.name, b.name))
 	}) {
 		if isCode(e.name) {
 			code += e.size
+		} else if databaseFiles.match(path.Base(e.name)) && databases+e.size <= s.databaseBytes {
+			databases += e.size
 		} else if data += e.size; e.size > s.dataFile || data > s.dataBytes {
-			*e.node = node{kind: bulky, link: s.abs(e.name)}
+			*e.node = node{kind: bulky, size: e.size, link: s.abs(e.name)}
 		}
 	}
 	if code > s.codeBytes {

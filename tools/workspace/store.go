@@ -30,7 +30,9 @@ func newStore(folder string) (*store, error) {
 func (s *store) add(project string, entries []entry) error {
 	var room int64
 	for _, e := range entries {
-		room += e.size
+		if e.kind == file {
+			room += e.size
+		}
 	}
 	offset := s.size.Add(room) - room
 	out := bufio.NewWriterSize(io.NewOffsetWriter(s.file, offset), 256<<10)

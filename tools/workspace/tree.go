@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -14,11 +15,12 @@ import (
 // Tree is a copy on disk in which tests may run and write.
 type Tree struct {
 	Root    string // ends in the project's base name
-	Scratch string // a writable folder beside Root, for home and temporary files
+	Top     string // Root, or the copy of a folder above the project
+	Scratch string // a writable folder outside Top, for home and temporary files
 
 	workspace *Workspace
 	mu        sync.Mutex
-	holder    placed // the folder that holds Root
+	holder    placed // the folder that holds Top
 	synced    *revision
 }
 
@@ -47,9 +49,9 @@ func (w *Workspace) Tree(ctx context.Context, name string) (*Tree, error) {
 }
 
 func (w *Workspace) newTree(name string) *Tree {
-	holder := filepath.Join(w.home.path, name)
-	t := &Tree{Root: filepath.Join(holder, filepath.Base(w.project)), Scratch: filepath.Join(holder, ".run"), workspace: w}
-	if t.Scratch == t.Root {
+	top := filepath.Join(w.home.path, name, filepath.Base(w.surroundings.top))
+	t := &Tree{Root: filepath.Join(top, w.surroundings.project), Top: top, Scratch: filepath.Join(w.scratch.path, name, ".run"), workspace: w}
+	if t.Scratch == t.Top {
 		t.Scratch += "2"
 	}
 	t.holder.children = map[string]*placed{}
@@ -57,7 +59,7 @@ func (w *Workspace) newTree(name string) *Tree {
 }
 
 // Sync makes the tree exactly the current revision. It returns, sorted, the paths that tests had
-// changed, made or removed since the last time, leaving out caches.
+// changed, made or removed since the last time, leaving out caches and git's files.
 func (t *Tree) Sync(ctx context.Context) (drift []string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -65,18 +67,25 @@ func (t *Tree) Sync(ctx context.Context) (drift []string, err error) {
 }
 
 func (t *Tree) sync(ctx context.Context) ([]string, error) {
-	if err := os.MkdirAll(t.Scratch, 0o700); err != nil {
+	if err := cmp.Or(os.MkdirAll(t.Scratch, 0o700), os.MkdirAll(filepath.Dir(t.Top), 0o700)); err != nil {
 		return nil, copyError(err)
 	}
-	holder, err := os.OpenRoot(filepath.Dir(t.Root))
+	holder, err := os.OpenRoot(filepath.Dir(t.Top))
 	if err != nil {
 		return nil, copyError(err)
 	}
 	defer holder.Close()
 
-	want := t.workspace.current.Load()
+	strays, _ := namesIn(holder)
+	for _, name := range strays {
+		if name != filepath.Base(t.Top) && name != filepath.Base(t.Scratch) {
+			_ = removeAll(holder, name) // the next pass tries again
+		}
+	}
+
+	want, around := t.workspace.current.Load(), t.workspace.surroundings
 	s := newSyncer(ctx, t.synced != nil && t.synced.id == "")
-	_, err = s.entry(place{holder, filepath.Base(t.Root), "."}, &t.holder, want.root)
+	_, err = s.entry(place{holder, filepath.Base(t.Top), "."}, &t.holder, around.around(want.root))
 	if err = s.wait(err); err != nil {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
@@ -89,6 +98,10 @@ func (t *Tree) sync(ctx context.Context) ([]string, error) {
 		}
 	}
 	t.synced = want
+	s.drift = slices.DeleteFunc(s.drift, vcsFolders.matchAny)
+	for i, name := range s.drift {
+		s.drift[i], _ = filepath.Rel(around.project, name) // both are relative to Top
+	}
 	slices.Sort(s.drift)
 	return slices.Compact(s.drift), nil
 }

@@ -26,14 +26,16 @@ import (
 
 // Workspace is the private copy of one project. It is safe for concurrent use.
 type Workspace struct {
-	project  string
-	rules    Rules
-	home     *home
-	store    *store
-	original *node
-	current  atomic.Pointer[revision]
-	tests    sync.Map // paths given to ProtectTests
-	secrets  func() []string
+	project      string
+	rules        Rules
+	home         *home
+	scratch      *home // home itself, unless its path is too long
+	store        *store
+	surroundings *surroundings
+	original     *node
+	current      atomic.Pointer[revision]
+	tests        sync.Map // paths given to ProtectTests
+	secrets      func() []string
 
 	mu       sync.Mutex
 	trees    map[string]*Tree
@@ -61,10 +63,14 @@ func Open(ctx context.Context, project string, rules Rules) (*Workspace, error) 
 	if w.home, err = newHome(project); err != nil {
 		return nil, err
 	}
+	w.scratch = w.home.short(project)
 	if err := w.fill(ctx); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	w.home.sweep()
+	if w.scratch != w.home {
+		w.scratch.sweep()
+	}
 	return w, nil
 }
 
@@ -76,6 +82,9 @@ func (w *Workspace) fill(ctx context.Context) (err error) {
 		return copyError(err)
 	}
 	if w.original, err = snapshot(ctx, w.project, w.store, defaultLimits); err != nil {
+		return err
+	}
+	if w.surroundings, err = surround(ctx, w.project, w.original, w.store); err != nil {
 		return err
 	}
 	w.current.Store(&revision{root: w.original})
@@ -111,6 +120,9 @@ func (w *Workspace) Close() error {
 	if w.store != nil {
 		w.store.file.Close()
 	}
+	if w.scratch != w.home {
+		return errors.Join(w.scratch.remove(), w.home.remove())
+	}
 	return w.home.remove()
 }
 
@@ -124,6 +136,12 @@ func (w *Workspace) Files() []string {
 	})
 	slices.Sort(files)
 	return files
+}
+
+// LinksData reports whether a tree has links in place of large files.
+func (w *Workspace) LinksData() (links bool) {
+	w.original.walk("", func(_ string, n *node) { links = links || n.kind == bulky && n.size > 0 })
+	return links
 }
 
 // Read returns a file of the current revision.
