@@ -160,9 +160,7 @@ func (c *coldRun) absorb(s *session) (again bool) {
 
 func (c *coldRun) add(test result) {
 	test.Message, test.Detail = c.tidy(test.Message), c.tidy(test.Detail)
-	if test.Outcome == report.Failed {
-		c.blameSandbox(&test.Test)
-	}
+	c.blameSandbox(&test)
 	if at, twice := c.index[test.ID]; twice {
 		if test.Outcome == report.Failed && c.results[at].Outcome != report.Failed {
 			c.results[at] = test
@@ -176,10 +174,18 @@ func (c *coldRun) add(test result) {
 	}
 }
 
-func (c *coldRun) blameSandbox(test *report.Test) {
+// blameSandbox marks a test that failed, or was skipped, after the sandbox had denied it something.
+func (c *coldRun) blameSandbox(test *result) {
+	denial := c.runner.sandbox.Denial(c.tree.Scratch, test.Requests)
+	if denial != "" && !slices.Contains([]string{"SyntaxError", "IndentationError", "TabError"}, test.Exception) {
+		test.Cause, test.Message, test.Provisional = report.Sandboxed, c.tidy(denial), false
+		return
+	}
+	if test.Outcome != report.Failed {
+		return
+	}
 	switch reason := c.runner.sandbox.Explain(test.Message + "\n" + test.Detail); {
 	case reason == "":
-		test.Message += hint(test.Message)
 	case test.Cause == "", test.Cause == report.Collection && c.runner.Workspace.Revision() == "":
 		test.Cause, test.Message = report.Sandboxed, reason
 	default: // running out of memory, say, is more often the bug than the limit
@@ -225,7 +231,8 @@ var (
 
 // tidier returns a function that takes out of a text what differs from run to run.
 func tidier(tree *workspace.Tree) func(string) string {
-	paths := strings.NewReplacer(tree.Scratch, "<scratch>", tree.Root+"/", "", tree.Root, ".")
+	above, _ := filepath.Rel(tree.Root, tree.Top) // both are absolute
+	paths := strings.NewReplacer(tree.Scratch, "<scratch>", tree.Root+"/", "", tree.Root, ".", tree.Top, above)
 	return func(text string) string {
 		if text == "" {
 			return ""

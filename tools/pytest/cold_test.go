@@ -255,15 +255,3 @@ func TestCancellingEndsTheRun(t *testing.T) {
 	}
 	cancel()
 }
-
-func TestAFailureThatTheCopyMayCauseSaysSo(t *testing.T) {
-	t.Parallel()
-	run := runOnce(t, files{"test_a.py": `
-import sqlite3, subprocess
-def test_git(): raise subprocess.CalledProcessError(128, ["git", "describe"])
-def test_database(): sqlite3.connect("` + t.TempDir() + `/shop.db").execute("create table t(a)")
-`})
-	expect(t, run, map[string]string{"test_a.py::test_git": "failed", "test_a.py::test_database": "failed"})
-	expectMessage(t, run, "test_a.py::test_git", "has no .git")
-	expectMessage(t, run, "test_a.py::test_database", "--allow-write")
-}

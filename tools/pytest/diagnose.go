@@ -3,7 +3,6 @@ package pytest
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,20 +44,6 @@ func (c *coldRun) obstacle(test result) error {
 		return fmt.Errorf("pytest could not start: %s: check its arguments, its configuration and the plugins that they need", strings.TrimRight(test.Message, ".:"))
 	}
 	return nil
-}
-
-var needsRepository = regexp.MustCompile(`\bgit\b.*exit status 128|not a git repository|InvalidGitRepositoryError|setuptools-scm was unable`)
-
-// hint explains a failure that may come from running in a copy. It may as well be a bug, so the
-// test stays one to repair.
-func hint(message string) string {
-	switch {
-	case needsRepository.MatchString(message):
-		return " (the copy has no .git; if the test needs yours, leave it out with `-- --deselect`)"
-	case strings.Contains(message, "unable to open database file"), strings.Contains(message, "write a readonly database"):
-		return " (if the database is outside the project, the sandbox needs --allow-write with its folder)"
-	}
-	return ""
 }
 
 func (c *coldRun) editable(frame report.Frame) bool {

@@ -16,6 +16,7 @@ type layout struct {
 	packageRoots   []string // folders whose modules an installer would put in site-packages
 	outerConfig    string   // pytest's configuration, if it lies above the project
 	outerConftests []string // conftest files between that and the project, outermost first
+	linksData      bool     // large files are links to the project
 }
 
 // configFiles lists pytest's configuration files in its order, with the text that makes each one count.
@@ -31,7 +32,7 @@ var (
 )
 
 func survey(w *workspace.Workspace) layout {
-	found := layout{packageRoots: packageRoots(w)}
+	found := layout{packageRoots: packageRoots(w), linksData: w.LinksData()}
 	config := nearestConfig(w.Project())
 	if config == "" || filepath.Dir(config) == w.Project() {
 		return found
@@ -86,9 +87,14 @@ func nearestConfig(start string) string {
 // fenceConfig stops pytest's search for a configuration from reaching one that merely lies above
 // the copy, as in the temporary folder.
 func fenceConfig(tree *workspace.Tree) error {
-	above := filepath.Dir(tree.Root)
-	if config := nearestConfig(above); config == "" || filepath.Dir(config) == above {
+	above := filepath.Dir(tree.Top)
+	if nearestConfig(filepath.Dir(above)) == "" {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(above, "pytest.ini"), nil, 0o600)
+	holder, err := os.OpenRoot(above) // tests may have left a symlink here
+	if err != nil {
+		return err
+	}
+	defer holder.Close()
+	return holder.WriteFile("pytest.ini", nil, 0o600)
 }

@@ -30,7 +30,7 @@ func (s *session) casualty(tree *workspace.Tree) result {
 	if len(s.running) > 0 {
 		test = s.running[0]
 	}
-	test.Outcome = report.Failed
+	test.Outcome, test.Requests = report.Failed, s.requests
 	output := s.output.String()
 	if s.abandoned != nil {
 		test.Message, test.Detail, test.Frames = s.abandoned.Message, s.abandoned.Detail, s.abandoned.Frames

@@ -69,13 +69,18 @@ type Launch struct {
 
 // Command prepares the interpreter to run in the sandbox, importing the project from the tree.
 func (r *Runner) Command(ctx context.Context, launch Launch) (*exec.Cmd, error) {
+	for _, folder := range []string{launch.Tree.Top, launch.Tree.Scratch} {
+		if _, err := os.Readlink(folder); err == nil { // the sandbox would open wherever it leads
+			return nil, fmt.Errorf("the tests have replaced their folder %s with a symlink", folder)
+		}
+	}
 	if err := fenceConfig(launch.Tree); err != nil {
 		return nil, err
 	}
 	return r.sandbox.Command(ctx, sandbox.Spec{
 		Argv:     append([]string{r.python.Path}, launch.Python...),
 		Dir:      launch.Tree.Root,
-		Writable: []string{launch.Tree.Root, launch.Tree.Scratch},
+		Writable: []string{launch.Tree.Top, launch.Tree.Scratch},
 		Scratch:  launch.Tree.Scratch,
 		Env:      append(r.environment(launch.Tree, launch.HashSeed), launch.Env...),
 		Project:  r.Workspace.Project(),
@@ -91,6 +96,9 @@ func (r *Runner) environment(tree *workspace.Tree, hashSeed int) []string {
 		"PATCHPILOT_COPY=" + tree.Root,
 		"PATCHPILOT_PACKAGE_ROOTS=" + r.pathList(tree, r.layout.packageRoots),
 		"PATCHPILOT_OUTER_CONFTESTS=" + r.pathList(tree, r.layout.outerConftests),
+	}
+	if r.layout.linksData {
+		env = append(env, "PATCHPILOT_BULKY=1")
 	}
 	if os.Getenv("PYTHONHASHSEED") == "" {
 		env = append(env, fmt.Sprint("PYTHONHASHSEED=", hashSeed))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"patchpilot/tools/report"
+	"patchpilot/tools/sandbox"
 	"patchpilot/tools/workspace"
 )
 
@@ -43,7 +44,8 @@ type result struct {
 	InTestFile  bool   `json:"in_test_file"` // as opposed to a doctest, or a linter's check, of a source file
 	Provisional bool   `json:"provisional"`  // a hang that a longer wait might disprove
 
-	Doubt json.RawMessage `json:"doubt"` // set if the test itself may be at fault
+	Doubt    json.RawMessage   `json:"doubt"`    // set if the test itself may be at fault
+	Requests []sandbox.Request `json:"requests"` // of a test that failed or was skipped
 }
 
 // replacement is a part of the test machinery that was replaced, with the project file that did it, if known.
@@ -57,6 +59,7 @@ type message struct {
 	Strays    []string // modules that came from the project and not from the copy
 	Plugins   []string // project files that act as pytest plugins
 	Tampering []replacement
+	Request   sandbox.Request
 }
 
 // session is one pytest process and what it has told so far.
@@ -65,8 +68,9 @@ type session struct {
 	onResult func(result)
 
 	planned   []string
-	running   []result // oldest first; more than one only with xdist
-	abandoned *result  // the hang for which the probe ended the process
+	running   []result          // oldest first; more than one only with xdist
+	abandoned *result           // the hang for which the probe ended the process
+	requests  []sandbox.Request // since the last test or file began
 	finish    *message
 	stuck     bool // it fell silent and was killed
 	exit      *os.ProcessState
@@ -84,7 +88,7 @@ func (r *Runner) runSession(ctx context.Context, tree *workspace.Tree, s *sessio
 	cmd, err := r.Command(processCtx, Launch{
 		Tree:     tree,
 		Python:   append([]string{"-m", "pytest", "-p", "patchpilot_probe.cold"}, r.Args(tree)...),
-		Env:      []string{"PATCHPILOT_PLAN=" + planFile, "PATCHPILOT_CHANNEL=3"},
+		Env:      append(r.sandbox.Watchlist(), "PATCHPILOT_SCRATCH="+tree.Scratch, "PATCHPILOT_PLAN="+planFile, "PATCHPILOT_CHANNEL=3"),
 		HashSeed: s.plan.hashSeed,
 	})
 	if err != nil {
@@ -148,15 +152,17 @@ func (s *session) handle(m message) {
 	switch m.Event {
 	case "collecting":
 		m.Test.Cause, m.Test.Place.Path = report.Collection, m.Test.ID
-		s.running = append(s.running, m.Test)
+		s.running, s.requests = append(s.running, m.Test), nil
 	case "start":
 		s.settle(m.Test.ID) // a plugin may start a test again
-		s.running = append(s.running, m.Test)
+		s.running, s.requests = append(s.running, m.Test), nil
 	case "collected":
 		s.settle(m.Test.ID)
 	case "result":
 		s.settle(m.Test.ID)
 		s.onResult(m.Test)
+	case "request":
+		s.requests = append(s.requests, m.Request)
 	case "planned":
 		s.planned = m.IDs
 	case "abandon":

@@ -75,9 +75,39 @@ open(outside + "/new", "w")
 			t.Error("a file outside has changed")
 		}
 		if c.base.Landlock > 0 {
-			c.passes(`os.rename(os.environ["TMPDIR"] + "/copy", "moved"); refused("open('../beside', 'w')")`)
+			c.passes(`os.rename(os.environ["TMPDIR"] + "/copy", "moved")`)
 		}
 	})
+}
+
+func TestConfinesWritesToTmp(t *testing.T) {
+	shared := must(os.MkdirTemp("/tmp", "shared")) //nolint:usetesting // it must be in /tmp itself
+	defer os.RemoveAll(shared)
+	writeFile(t, shared+"/old", "host")
+	inEveryWay(t, Grants{}, func(t *testing.T, c *cell) {
+		const script = `
+open(args[0] + "-new", "w")
+with open(args[0] + "/old", "a") as file:
+    file.write(" and test")
+assert open(args[0] + "/old").read() == "host and test"
+`
+		if c.base.Namespaces {
+			c.passes(script, shared)
+		} else {
+			c.failsWith("--allow-write /tmp", script, shared)
+		}
+		if len(existingPaths(shared+"-new")) > 0 || string(must(os.ReadFile(shared+"/old"))) != "host" {
+			t.Error("the host's /tmp has changed")
+		}
+	})
+}
+
+func TestDescribesTheLackOfUnixSockets(t *testing.T) {
+	for broker, want := range map[bool]bool{true: false, false: true} {
+		if _, network := describe(jail.Plan{Namespaces: true, Landlock: 3, Broker: broker}); strings.Contains(network, "no Unix sockets") != want {
+			t.Errorf("with a broker: %t, tests %s", broker, network)
+		}
+	}
 }
 
 // hostServices opens one listener of each kind, and returns a check that none was reached.
@@ -131,6 +161,10 @@ refused("socket.socket().sendto(b'x', MSG_FASTOPEN, tcp)", "socket.socket(AF_UNI
 socket.create_connection(tcp)
 `, addresses...)
 		c.failsWith("--allow-network", dial+`socket.socket(AF_UNIX).connect(stream)`, addresses...)
+		untouched()
+
+		elsewhere, untouched := hostServices(t, shortTemp(t)) // in a part of /tmp that tests seem to write
+		c.failsWith("--allow-network", dial+`socket.socket(AF_UNIX).connect(stream)`, elsewhere...)
 		untouched()
 	})
 }

@@ -3,18 +3,14 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
 
-const homeFolder = "home" // in a command's scratch folder
-
 var (
-	// These lead to the user's own folders, desktop or terminal. GIT_CONFIG_COUNT goes because git
+	// These lead to the user's own desktop or terminal. GIT_CONFIG_COUNT goes because git
 	// stops dead without the GIT_CONFIG_KEY variables that it counts.
-	personal = strings.Fields(`XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR
-		DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XAUTHORITY TMUX STY SSH_TTY GPG_TTY OLDPWD GIT_CONFIG_COUNT`)
+	personal = strings.Fields(`DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XAUTHORITY TMUX STY SSH_TTY GPG_TTY OLDPWD GIT_CONFIG_COUNT`)
 
 	// Tools look for these under HOME, which is about to move.
 	toolHomes = map[string]string{
@@ -26,10 +22,10 @@ var (
 		.cargo/credentials.toml .cache/huggingface/token .mozilla .config/google-chrome Library/Keychains`)
 )
 
-// cleanEnvironment returns the variables that tests may see, and the names of withheld credentials.
-func cleanEnvironment(environ []string, grants Grants) (env, withheld []string) {
+// cleanEnvironment returns the variables that tests may see, and the names of those withheld.
+func cleanEnvironment(environ []string, grants Grants, system string) (env, withheld []string) {
 	if home, err := os.UserHomeDir(); err == nil { // first, so that the user's own settings win
-		if runtime.GOOS != "darwin" {
+		if system != "darwin" {
 			env = append(env, "PYTHONUSERBASE="+filepath.Join(home, ".local"))
 		}
 		for name, folder := range toolHomes {
@@ -39,13 +35,18 @@ func cleanEnvironment(environ []string, grants Grants) (env, withheld []string) 
 		}
 	}
 	isolated := !grants.Network && !grants.Off
+	if system == "darwin" {
+		// A fork crashes if it asks the system's frameworks for the proxy, or starts Objective-C classes.
+		env = append(env, "OBJC_DISABLE_INITIALIZE_FORK_SAFETY=YES")
+		if isolated {
+			env = append(env, "no_proxy=*")
+		}
+	}
 	for _, variable := range environ {
 		switch name, value, _ := strings.Cut(variable, "="); {
 		case slices.Contains(grants.Env, name):
 			env = append(env, variable)
-		case slices.Contains(personal, name):
-		case isolated && strings.HasSuffix(strings.ToUpper(name), "_PROXY"): // it would capture loopback requests
-		case IsCredential(name, value):
+		case slices.Contains(personal, name), isolated && isProxy(name), IsCredential(name, value):
 			withheld = append(withheld, name)
 		default:
 			env = append(env, variable)
@@ -54,20 +55,14 @@ func cleanEnvironment(environ []string, grants Grants) (env, withheld []string) 
 	return env, withheld
 }
 
-// furnish makes the home and temporary folders, and returns the variables that point to them.
-func (s *Sandbox) furnish(scratch string) ([]string, error) {
-	home, temp := filepath.Join(scratch, homeFolder), filepath.Join(scratch, "tmp")
-	for _, folder := range []string{home, temp} {
-		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return nil, err
-		}
-	}
-	linkUserPackages(home)
-	return slices.DeleteFunc([]string{"HOME=" + home, "TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(s.grants.Env, name)
-	}), nil
+// isProxy reports whether a variable names a proxy, which would capture requests to the loopback.
+func isProxy(name string) bool {
+	name = strings.ToUpper(name)
+	return strings.HasSuffix(name, "_PROXY") && name != "NO_PROXY"
 }
+
+// isSession reports whether a variable is withheld for where it leads, not for being secret.
+func isSession(name string) bool { return slices.Contains(personal, name) || isProxy(name) }
 
 // secretStores lists the well-known places where this user keeps credentials.
 func secretStores() []string {

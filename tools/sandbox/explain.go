@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -84,6 +83,8 @@ func (s *Sandbox) Explain(failure string) string {
 		return ""
 	case strings.Contains(raised, "] "+readOnly):
 		return "the sandbox lets tests write only to their copy, where bulky data is read-only; allow more with --allow-write PATH"
+	case strings.Contains(raised, "] Invalid cross-device link") && s.base.Namespaces:
+		return "the sandbox mounts each folder that tests may write apart, so a file cannot be renamed between them; lift that with --no-sandbox"
 	case strings.Contains(raised, "] File too large"):
 		return fmt.Sprintf("the sandbox limits a file to %d MiB; lift its limits with --no-sandbox", s.base.Limits.FileSize>>20)
 	case s.grants.Network:
@@ -100,12 +101,15 @@ func (s *Sandbox) Explain(failure string) string {
 // explainVariable looks for a withheld variable that an exception names, or that the test reads.
 func (s *Sandbox) explainVariable(failure, raised string) string {
 	for _, name := range s.withheld {
+		if isSession(name) {
+			continue // too common a word in a failure
+		}
 		pattern := regexp.QuoteMeta(name)
 		named := regexp.MustCompile(`\b` + pattern + `\b`).MatchString(raised)
 		read := regexp.MustCompile(`(getenv\(|\.get\()['"]` + pattern + `['"]|['"]` + pattern + `['"] in (os\.)?environ`).MatchString(failure)
 		faked := regexp.MustCompile(`(setenv|delenv)\(['"]` + pattern + `['"]`).MatchString(failure)
 		if (named || read) && !faked {
-			return fmt.Sprintf("%s looks like a credential, so the sandbox withholds it; pass it on with --allow-env %s", name, name)
+			return withholds(name)
 		}
 	}
 	return ""
@@ -114,20 +118,17 @@ func (s *Sandbox) explainVariable(failure, raised string) string {
 func (s *Sandbox) explainPath(reason, path string) string {
 	own, isOwn := s.ownFolder(path)
 	if rest, inHome := strings.CutPrefix(path, filepath.Join(own, homeFolder)); isOwn && inHome && reason == "No such file or directory" {
-		if home, err := os.UserHomeDir(); err == nil && len(existingPaths(home+rest)) > 0 {
-			return fmt.Sprintf("the sandbox gives tests an empty home folder, without ~%s; show them yours with --allow-env HOME", rest)
+		if shown, _ := inRealHome(rest); shown != "" {
+			return emptyHome(shown)
 		}
 	}
 	denied := reason == "Permission denied" || reason == "Operation not permitted"
 	switch {
 	case s.grants.Off || isOwn || !filepath.IsAbs(path) || jail.Within(path, s.grants.Write...):
 	case denied && jail.Within(path, s.base.Hidden...):
-		return fmt.Sprintf("the sandbox hides %s, where credentials are kept; open it to tests with --allow-write %s", path, path)
+		return hides(path)
 	case reason == readOnly || denied && !s.base.Namespaces: // a read-only mount answers before Landlock does
-		for len(existingPaths(path)) == 0 {
-			path = filepath.Dir(path)
-		}
-		return "the sandbox lets tests write only to their copy; allow more with --allow-write " + path
+		return refusesWrite(path)
 	}
 	return ""
 }

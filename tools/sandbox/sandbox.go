@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ type Sandbox struct {
 	grants   Grants
 	base     jail.Plan
 	env      []string
-	withheld []string // names of credential-like variables
+	withheld []string // names of variables
 	own      sync.Map // the folders that commands were given to write
 }
 
@@ -72,7 +73,7 @@ func newWith(grants Grants, plans []jail.Plan) (*Sandbox, error) {
 		name, _, _ := strings.Cut(grants.Env[i], "=")
 		return nil, fmt.Errorf("--allow-env takes a name alone; export %s first", name)
 	}
-	s.env, s.withheld = cleanEnvironment(os.Environ(), grants)
+	s.env, s.withheld = cleanEnvironment(os.Environ(), grants, runtime.GOOS)
 	closeInheritedFiles()
 
 	cause := errors.New("this system has no means to")
@@ -91,11 +92,10 @@ func newWith(grants Grants, plans []jail.Plan) (*Sandbox, error) {
 
 // try sets the confinement up around no program.
 func (s *Sandbox) try() error {
-	cmd, err := supervised(context.Background(), s.base, nil)
+	cmd, err := supervised(context.Background(), s.base, s.env, nil)
 	if err != nil {
 		return err
 	}
-	cmd.Env = s.env
 	if output, err := cmd.CombinedOutput(); err != nil {
 		if line, _, _ := strings.Cut(string(output), "\n"); line != "" {
 			return errors.New(strings.TrimPrefix(line, jail.Prefix))
@@ -133,23 +133,19 @@ func (s *Sandbox) Command(ctx context.Context, spec Spec) (*exec.Cmd, error) {
 	if plan.Dir, err = filepath.Abs(spec.Dir); err != nil {
 		return nil, err
 	}
-	cmd, err := supervised(ctx, plan, append([]string{program}, spec.Argv[1:]...))
-	if err != nil {
-		return nil, err
-	}
-	cmd.Env = slices.Concat(s.env, ownEnv, []string{"PWD=" + plan.Dir}, spec.Env)
-	return cmd, nil
+	env := slices.Concat(s.env, ownEnv, []string{"PWD=" + plan.Dir}, spec.Env)
+	return supervised(ctx, plan, env, append([]string{program}, spec.Argv[1:]...))
 }
 
 // supervised starts this program again, to carry out a plan.
-func supervised(ctx context.Context, plan jail.Plan, argv []string) (*exec.Cmd, error) {
+func supervised(ctx context.Context, plan jail.Plan, env, argv []string) (*exec.Cmd, error) {
 	self, err := executable()
 	if err != nil {
 		return nil, err
 	}
 	plan.Parent = os.Getpid()
 	cmd := exec.CommandContext(ctx, self)
-	cmd.Args = plan.Args(wrapped(plan, argv))
+	cmd.Args, cmd.Env = plan.Args(wrapped(plan, env, argv)), env
 	cmd.SysProcAttr = attributes(plan)
 	cmd.Cancel = func() error { return cmd.Process.Signal(stopSignal(plan)) }
 	cmd.WaitDelay = 5 * time.Second

@@ -42,7 +42,7 @@ func TestEnvironment(t *testing.T) {
 		c.passes(`
 import site, tempfile
 env, (scratch, home) = os.environ, args
-assert not {"SHOP_TOKEN", "SHOP_URL", "XDG_CACHE_HOME"} & set(env)
+assert not {"SHOP_TOKEN", "SHOP_URL"} & set(env) and env["XDG_CACHE_HOME"].startswith(scratch)
 assert (env["GRANTED_TOKEN"], env["SHOP_MODE"], env["PYENV_ROOT"]) == ("b", "c", home + "/.pyenv")
 assert env["HOME"].startswith(scratch) and tempfile.gettempdir().startswith(scratch)
 assert os.path.realpath(site.getusersitepackages()).startswith(home)

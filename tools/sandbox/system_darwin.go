@@ -1,11 +1,10 @@
 package sandbox
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -19,7 +18,11 @@ func confinements(bool) []jail.Plan { return []jail.Plan{{}} }
 func variant(jail.Plan) string { return "Seatbelt" }
 
 func describe(jail.Plan) (means, network string) {
-	return "Seatbelt", "reach only the loopback ports that were free at the start"
+	const exposed = " (a server that they start on 0.0.0.0 is open to your network)"
+	if !portsInUse().known {
+		return "Seatbelt", "make no TCP connections, since netstat does not say which ports this machine uses" + exposed
+	}
+	return "Seatbelt", "reach only the loopback ports that were free at the start" + exposed
 }
 
 func executable() (string, error) { return os.Executable() }
@@ -46,52 +49,17 @@ func linkUserPackages(home string) {
 	}
 }
 
-func wrapped(plan jail.Plan, argv []string) []string {
+func wrapped(plan jail.Plan, env, argv []string) []string {
 	if !plan.Confined {
 		return argv
 	}
-	if len(argv) == 0 {
-		argv = []string{"/usr/bin/true"}
-	}
-	return append([]string{"/usr/bin/sandbox-exec", "-p", profile(plan)}, argv...)
+	return underSeatbelt(plan, portsInUse(), env, argv)
 }
 
-// In a Seatbelt profile the last rule that matches wins.
-const baseProfile = `(version 1)
-(allow default)
-(deny file-write* appleevent-send lsopen job-creation signal)
-(deny mach-lookup (global-name "com.apple.SecurityServer"))
-(allow signal (target same-sandbox))
-(deny file-read-data (regex #"^/dev/ttys[0-9]+$"))
-(allow file-write-data (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/tty" "/dev/dtracehelper") (subpath "/dev/fd"))
-(allow file-read* file-write* (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
-`
+var portsInUse = sync.OnceValue(func() hostPorts { return readNetstat(exec.Command("/usr/sbin/netstat", "-an").Output()) })
 
-func profile(plan jail.Plan) string {
-	rules := []string{baseProfile}
-	if !plan.Network {
-		rules = append(rules, `(deny network*)`,
-			`(allow network-bind network-inbound (local ip "localhost:*"))`,
-			`(allow network-outbound (remote ip "localhost:*"))`)
-		for _, match := range portsInUse() {
-			rules = append(rules, fmt.Sprintf(`(deny network-outbound (remote ip "localhost:%s"))`, match[1]))
-		}
-	}
-	for _, path := range plan.Hidden {
-		rules = append(rules, fmt.Sprintf(`(deny file-read-data (subpath %s))`, quoted(path)))
-	}
-	for _, path := range plan.Writable {
-		rules = append(rules, fmt.Sprintf(`(allow file-read-data file-write* network* (subpath %s))`, quoted(path)))
-	}
-	return strings.Join(rules, "\n")
-}
+func hasLoopback(jail.Plan) bool { return portsInUse().known }
 
-func quoted(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
-}
+func hostServes(port int) bool { return slices.Contains(portsInUse().ports, port) }
 
-// portsInUse finds the host's services, since Seatbelt has no loopback of its own to give.
-var portsInUse = sync.OnceValue(func() [][]string {
-	table, _ := exec.Command("/usr/sbin/netstat", "-an").Output()
-	return lazily(`(?m)^(?:tcp|udp)\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\*\.\*`)().FindAllStringSubmatch(string(table), -1)
-})
+func hostHasAbstract(string) bool { return false }

@@ -3,6 +3,8 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -36,21 +38,42 @@ func variant(plan jail.Plan) string {
 }
 
 func describe(plan jail.Plan) (means, network string) {
+	network = "reach only their own loopback"
+	if !plan.Broker && plan.Landlock < jail.LandlockUnixSockets { // as on WSL2, which allows no second seccomp listener
+		network += ", with no Unix sockets"
+	}
 	switch {
 	case !plan.Namespaces && plan.Broker:
 		return "Landlock and seccomp, without namespaces", "reach only their own TCP and Unix servers"
 	case !plan.Namespaces:
 		return "Landlock and seccomp, without namespaces", "make no connections, even to their own servers"
 	case plan.Landlock == 0:
-		return "Namespaces, without Landlock", "reach only their own loopback"
+		return "Namespaces, without Landlock", network
 	}
-	return "Landlock and namespaces", "reach only their own loopback"
+	return "Landlock and namespaces", network
+}
+
+func hasLoopback(plan jail.Plan) bool { return plan.Namespaces || plan.Broker }
+
+// hostServes reports whether a socket of the host waits at a port, with no peer.
+func hostServes(port int) bool {
+	waiting := regexp.MustCompile(fmt.Sprintf(`(?m)^\s*\d+: \w+:%04X 0+:0000 `, port))
+	return slices.ContainsFunc([]string{"tcp", "tcp6", "udp", "udp6"}, func(protocol string) bool {
+		table, _ := os.ReadFile("/proc/net/" + protocol)
+		return waiting.Match(table)
+	})
+}
+
+// hostHasAbstract reports whether the host has a Unix socket of a name such as @shop.
+func hostHasAbstract(name string) bool {
+	table, _ := os.ReadFile("/proc/net/unix")
+	return strings.HasPrefix(name, "@") && strings.Contains(string(table), " "+name+"\n")
 }
 
 // executable still works when the program's file has been replaced or removed.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-func wrapped(_ jail.Plan, argv []string) []string { return argv }
+func wrapped(_ jail.Plan, _, argv []string) []string { return argv }
 
 func linkUserPackages(string) {} // PYTHONUSERBASE does it
 
@@ -70,7 +93,7 @@ func attributes(plan jail.Plan) *syscall.SysProcAttr {
 		attr.Cloneflags |= unix.CLONE_NEWNET
 	}
 	attr.UidMappings, attr.GidMappings = sameIDs("uid_map", os.Geteuid()), sameIDs("gid_map", os.Getegid())
-	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN} // for the supervisor alone
+	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_DAC_OVERRIDE} // for the supervisor alone
 	return attr
 }
 

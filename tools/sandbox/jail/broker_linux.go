@@ -195,7 +195,7 @@ func (b *broker) openOwn(c *call, from int, path string, flags int) (int, error)
 		return 0, err
 	}
 	resolved, err := os.Readlink(ownFile(fd))
-	if err != nil || !Within(resolved, slices.Concat(b.plan.Writable, hostSharedMemory(b.plan))...) {
+	if err != nil || !Within(resolved, slices.Concat(b.plan.Writable, hostSharedMemory(b.plan), ownTemp(b.plan))...) {
 		unix.Close(fd)
 		return 0, unix.EACCES
 	}

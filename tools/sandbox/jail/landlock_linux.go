@@ -52,7 +52,7 @@ func restrictFiles(plan *Plan) error {
 	}
 	defer unix.Close(ruleset)
 
-	writable, hidden := slices.Concat(plan.Writable, devices), plan.Hidden
+	writable, hidden := slices.Concat(plan.Writable, devices, ownTemp(plan)), plan.Hidden
 	if plan.Namespaces {
 		writable = append(writable, "/dev/pts", sharedMemory)
 	} else {
@@ -75,7 +75,7 @@ func restrictFiles(plan *Plan) error {
 
 // hostSharedMemory is /dev/shm, which multiprocessing needs, unless the project is in it.
 func hostSharedMemory(plan *Plan) []string {
-	if len(neededInSharedMemory(plan)) > 0 {
+	if len(neededIn(sharedMemory, plan)) > 0 {
 		return nil
 	}
 	return []string{sharedMemory}

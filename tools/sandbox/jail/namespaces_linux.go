@@ -12,7 +12,7 @@ import (
 const sharedMemory = "/dev/shm"
 
 // arrangeMounts makes everything read-only but the command's own folders, which unlike Landlock
-// also covers modes, owners and times. It gives the command its own /proc, ptys and shared memory.
+// also covers modes, owners and times. It gives the command its own /proc, /tmp, ptys and shared memory.
 func arrangeMounts(plan *Plan) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err
@@ -26,7 +26,7 @@ func arrangeMounts(plan *Plan) error {
 			return err
 		}
 	}
-	covered, err := detach(neededInSharedMemory(plan))
+	covered, err := detach(neededIn(sharedMemory, plan))
 	if err != nil {
 		return err
 	}
@@ -37,6 +37,11 @@ func arrangeMounts(plan *Plan) error {
 		unix.Mount("proc", "/proc", "proc", plain|unix.MS_NOEXEC|unix.MS_RDONLY, ""),
 	); err != nil {
 		return err
+	}
+	if plan.overlaid = overlayTemp(plan); plan.overlaid {
+		if err := sealInTemp(plan); err != nil {
+			return err
+		}
 	}
 	for _, m := range slices.Concat(covered, writable) {
 		_ = os.Mkdir(m.path, 0o700) // it is missing only in the new /dev/shm
@@ -80,16 +85,16 @@ func writableMounts(plan *Plan) []string {
 	return mounts
 }
 
-// neededInSharedMemory lists the folders of the host's /dev/shm that hold something of the command's.
-func neededInSharedMemory(plan *Plan) []string {
+// neededIn lists the entries of a shared folder that hold something of the command's.
+func neededIn(shared string, plan *Plan) []string {
 	var needed []string
 	for _, path := range slices.Concat(plan.Readable, plan.Writable) {
-		if rest, ok := strings.CutPrefix(path, sharedMemory+"/"); ok {
+		if rest, ok := strings.CutPrefix(path, shared+"/"); ok {
 			top, _, _ := strings.Cut(rest, "/")
-			needed = append(needed, sharedMemory+"/"+top)
+			needed = append(needed, shared+"/"+top)
 		}
 	}
-	return needed
+	return slices.Compact(slices.Sorted(slices.Values(needed)))
 }
 
 func raiseLoopback() error {

@@ -39,6 +39,8 @@ type Plan struct {
 
 	Dir    string
 	Parent int
+
+	overlaid bool // the supervisor has given the command its own /tmp
 }
 
 // Limits are in bytes, except for Processes.

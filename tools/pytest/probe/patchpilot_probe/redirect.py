@@ -40,15 +40,26 @@ def in_copy(path: str) -> str | None:
     return path[len(COPY) + 1 :] if path.startswith(COPY + os.sep) else None
 
 
+def in_project(path: str) -> bool:
+    """Report whether a path is the project's, in any letter case that the disk accepts."""
+    start = (path + os.sep)[: len(PROJECT) + 1]
+    if start == PROJECT + os.sep:
+        return True
+    alike = start.lower() == PROJECT.lower() + os.sep
+    return alike and os.path.exists(start) and os.path.samefile(start, PROJECT)
+
+
 def moved(path: str) -> str:
     """Return the copy's counterpart of a path in the project, and any other path as it is."""
     if not os.path.isabs(path) or is_installed(path) or path.startswith((COPY, PROBE, STDLIB)):
         return path
     real = os.path.realpath(path)
-    if not (real + os.sep).startswith(PROJECT + os.sep):
+    if not in_project(real):
         return path
     counterpart = COPY + real[len(PROJECT) :]
-    return counterpart if os.path.exists(counterpart) else path
+    # What the copy only links to, such as an environment, is no part of it.
+    linked = os.path.realpath(counterpart) == real
+    return counterpart if os.path.exists(counterpart) and not linked else path
 
 
 def path_hook(entry: str) -> PathEntryFinderProtocol:
@@ -129,6 +140,6 @@ def strays() -> list[str]:
     for module in list(sys.modules.values()):
         if type(module) is type(sys):  # a lazy module would load if it were looked at
             file = vars(module).get("__file__")
-            if isinstance(file, str) and file.startswith(PROJECT + os.sep):
+            if isinstance(file, str) and in_project(file):
                 files.add(in_copy(moved(file)))
     return sorted(filter(None, files))

@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from patchpilot_probe import failures, redirect
+from patchpilot_probe.blame import Ledger
 from patchpilot_probe.channel import Channel, Message, Plan
 from patchpilot_probe.integrity import Seal
 from patchpilot_probe.output import OutputBound
@@ -17,6 +18,7 @@ from patchpilot_probe.watchdog import Watchdog
 
 Wrapper = Generator[None, Any, None]  # an old-style wrapper, which pytest 7 needs
 DESCRIPTION = "patchpilot_failure"  # an attribute of a report, so that xdist carries it
+REQUESTS = "patchpilot_requests"  # another
 
 
 class Reporter:
@@ -27,6 +29,7 @@ class Reporter:
         self.watchdog = Watchdog(self.plan, self.channel, self.output.trim)
         self.seal = Seal()
         self.running: dict[str, Message] = {}
+        self.ledger = Ledger(lambda request: self.channel.send("request", request=request))
         gc.freeze()  # pytest's own objects live to the end; passing over them pays for the probe
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -38,7 +41,9 @@ class Reporter:
         error = outcome.excinfo and outcome.excinfo[1]
         if error and not isinstance(error, pytest.UsageError):
             failure = failures.describe_import(error)
-            self.send_uncollected(failures.conftest_of(failure), failure)
+            name = failures.conftest_of(failure)
+            requests = self.ledger.met(name, skipped=False)
+            self.send_uncollected(name, {**failure, "requests": requests})
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
@@ -55,9 +60,13 @@ class Reporter:
             yield
             return
         self.channel.send("collecting", test={"id": collector.nodeid})
+        self.ledger.roots.add(str(collector.path))
+        self.ledger.begin("")
         self.watchdog.start(collector.nodeid)
-        yield
+        report = (yield).get_result()
         self.watchdog.stop()
+        if not report.passed:
+            setattr(report, REQUESTS, self.ledger.met(collector.nodeid, skipped=report.skipped))
         self.channel.send("collected", test={"id": collector.nodeid})
 
     @pytest.hookimpl(tryfirst=True)
@@ -79,7 +88,8 @@ class Reporter:
         if report.failed:
             self.send_uncollected(report.nodeid or ".", failure_of(report))
         elif report.skipped:
-            self.channel.send("result", test={"id": report.nodeid, "outcome": "skipped"})
+            skip = {"id": report.nodeid, "outcome": "skipped", **requests_of(report)}
+            self.channel.send("result", test=skip)
 
     def send_uncollected(self, name: str, failure: Message) -> None:
         place = {"path": name.partition("::")[0]}
@@ -110,8 +120,17 @@ class Reporter:
         self.running[nodeid] = {"id": nodeid, "seconds": 0.0, **whereabouts(nodeid, *location)}
         self.channel.send("start", test=self.running[nodeid])
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        outer = self.ledger.fixture
+        shared = fixturedef.scope != "function"
+        self.ledger.begin(self.ledger.test, fixturedef.argname if shared else outer)
+        yield
+        self.ledger.begin(self.ledger.test, outer)
+
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
+        self.ledger.begin(item.nodeid)
         self.watchdog.start(item.nodeid)
         yield
         self.watchdog.stop()
@@ -135,6 +154,11 @@ class Reporter:
             setattr(report, DESCRIPTION, self.watchdog.hang)
         elif report.failed and call.excinfo:
             setattr(report, DESCRIPTION, failures.describe(call.excinfo.value))
+        if report.failed or (report.skipped and not item.get_closest_marker("skip")):
+            fixtures = getattr(item, "fixturenames", ())
+            setattr(
+                report, REQUESTS, self.ledger.met(item.nodeid, fixtures, skipped=report.skipped)
+            )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         test = self.running.setdefault(report.nodeid, {"id": report.nodeid, "seconds": 0.0})
@@ -184,10 +208,14 @@ def outcome_of(report: pytest.TestReport) -> Message:
         return {}  # an attempt that a plugin will repeat
     if hasattr(report, "wasxfail"):
         return {"outcome": "xfailed" if report.skipped else "xpassed"}
-    return {"outcome": report.outcome}
+    return {"outcome": report.outcome, **requests_of(report)}
 
 
 def failure_of(report: pytest.TestReport | pytest.CollectReport) -> Message:
     account = failures.bounded(report.longreprtext)
-    description = getattr(report, DESCRIPTION, {})
+    description = {**getattr(report, DESCRIPTION, {}), **requests_of(report)}
     return {"message": failures.first_line(account), "detail": account, **description}
+
+
+def requests_of(report: pytest.TestReport | pytest.CollectReport) -> Message:
+    return {"requests": getattr(report, REQUESTS)} if hasattr(report, REQUESTS) else {}

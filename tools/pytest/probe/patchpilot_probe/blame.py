@@ -1,0 +1,207 @@
+"""Work out which of the requests that denials.py has noticed bear on a test."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from patchpilot_probe import denials
+from patchpilot_probe.channel import Message
+from patchpilot_probe.redirect import COPY
+
+MAX_REPORTED = 200
+
+
+class Ledger:
+    """The requests of this process and of those that it starts."""
+
+    def __init__(self, announce: Callable[[Message], None]) -> None:
+        self.announce = announce
+        self.test = self.fixture = ""  # what is running; a fixture only if tests share it
+        self.current: dict[object, Message] = {}
+        self.lasting: dict[object, Message] = {}  # those whose answer may outlive their test
+        self.roots: set[str] = set()  # every test file
+        self.log = os.environ[denials.LOG] = f"{denials.SCRATCH}/requests-{os.urandom(6).hex()}"
+        self.log_file = open(self.log, "a+b", buffering=0)  # noqa: SIM115 - open until exit
+        denials.listeners[os.getpid()] = self.add
+
+    def add(self, request: Message) -> None:
+        key = (request["kind"], request["what"], request.get("port"), *request["stack"])
+        if key in self.current or is_idle(request):
+            return
+        self.current[key] = request
+        if self.fixture:
+            self.lasting[key, self.fixture] = {**request, "fixture": self.fixture}
+        if request["kind"] != "replaced" and (request["kept"] or not self.test):
+            self.lasting[key] = request
+        if request["kind"] != "write" and not request["peek"]:
+            self.announce(request)  # now, in case the process does not live to report
+
+    def begin(self, test: str, fixture: str = "") -> None:
+        self.hear_others()
+        if test != self.test or not test:
+            self.current = {}
+        self.test, self.fixture = test, fixture
+
+    def hear_others(self) -> None:
+        for line in self.log_file.read().splitlines():
+            try:  # what another process keeps ends with it
+                self.add({**ast.literal_eval(line.decode()), "kept": False})
+            except (ValueError, SyntaxError):  # still being written
+                continue
+
+    def met(self, test: str, fixtures: Iterable[str] = (), *, skipped: bool) -> list[Message]:
+        """Return the requests that a test made, or that what it depends on had made before."""
+        found: list[Message] = []
+        denials.quietly(lambda: found.extend(self.gather(test, set(fixtures), skipped)))
+        found.sort(key=lambda request: request["kind"] == "write" and not request["read_only"])
+        return found[:MAX_REPORTED]
+
+    def gather(self, test: str, fixtures: set[str], skipped: bool) -> Iterable[Message]:
+        self.hear_others()
+        file = os.path.join(COPY, test.partition("::")[0])
+        own = frozenset([file, *(str(folder / "conftest.py") for folder in Path(file).parents)])
+        if not self.lasting and not self.current:
+            return
+        reach, known = imported_by(own), imported_by(frozenset(self.roots))
+        requests = list(self.current.values())
+        replaced = {request["what"] for request in requests if request["kind"] == "replaced"}
+        for request in list(self.lasting.values()):
+            if "fixture" in request:
+                bears = request["fixture"] in fixtures
+            else:
+                # A module that no test is seen to import, like Django's settings, may serve any.
+                holder = holder_of(request)
+                bears = (holder in reach or holder not in known) and concerns(
+                    request, test, skipped
+                )
+            if bears:
+                requests.append(request)
+        for request in requests:
+            for single in spelt_out(request, reach):
+                if single["kind"] != "variable" or single["what"] not in replaced:
+                    yield single
+
+
+def is_idle(request: Message) -> bool:
+    """Report whether pytest, or a library that was being imported, asked on its own account."""
+    if request["kind"] in ("connect", "socket") and not request["stack"]:
+        return False  # an event loop acts for the project, with none of its frames
+    return request["peek"] and request["kind"] not in ("variable", "replaced")
+
+
+def holder_of(request: Message) -> str:
+    """Return the file that holds the answer: the innermost that was being imported, if any was."""
+    importing = [frame for frame in request["stack"] if frame[2] == "<module>"]
+    return next((frame[0] for frame in importing or request["stack"]), "")
+
+
+def spelt_out(request: Message, reach: set[str]) -> Iterable[Message]:
+    """Count a peek at a variable, or a look at them all, only for those that the project names."""
+    kind = request["kind"]
+    if kind == "environment":
+        files = reach | {frame[0] for frame in request["stack"]}
+        for name in sorted(denials.WITHHELD):
+            if any(mentions(file, name) for file in files):
+                yield {"kind": "variable", "what": name, "library": request["library"]}
+    elif kind == "variable" and request["peek"]:
+        if any(mentions(file, request["what"]) for file in reach):
+            yield request
+    elif kind != "replaced":
+        yield request
+
+
+@functools.cache
+def mentions(file: str, variable: str) -> bool:
+    """Report whether a file names a variable in any case, or quotes a prefix such as SHOP_."""
+    prefixes = [variable[: at + 1] for at, letter in enumerate(variable) if letter == "_"]
+    quoted = "".join(f"""|["']{re.escape(prefix)}["'{{%]""" for prefix in prefixes)
+    return bool(re.search(rf"\b{re.escape(variable)}\b{quoted}", source_of(file), re.IGNORECASE))
+
+
+def concerns(request: Message, test: str, skipped: bool) -> bool:
+    """Keep a request that only serves to skip some tests from the other tests of its file."""
+    file, line, _ = next((f for f in request["stack"] if is_top(f)), ("", 0, ""))
+    if not denials.is_test(file):
+        return True
+    for node in ast.walk(tree_of(file)):
+        if any(spans(decorator, line) for decorator in getattr(node, "decorator_list", ())):
+            return vars(node)["name"] in re.split(r"::|\[", test)
+    for statement in tree_of(file).body:
+        if spans(statement, line) and isinstance(statement, ast.Assign):
+            return skipped or not only_skips(statement, file)
+    return True
+
+
+def is_top(frame: tuple[str, int, str]) -> bool:
+    """Report whether a frame is the body of a module or of a test class."""
+    return frame[2] == "<module>" or frame[2].startswith("Test")
+
+
+def spans(node: ast.expr | ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or node.lineno)
+
+
+def only_skips(assignment: ast.Assign, file: str) -> bool:
+    def names_in(tree: ast.AST) -> list[ast.Name]:
+        return [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+
+    calls = [node for node in ast.walk(tree_of(file)) if isinstance(node, ast.Call)]
+    skips = [call for call in calls if "skip" in ast.unparse(call.func)]
+    if assignment.value in skips:
+        return True
+    bound = {name.id for target in assignment.targets for name in names_in(target)}
+    uses = {n for n in names_in(tree_of(file)) if n.id in bound and isinstance(n.ctx, ast.Load)}
+    return bool(uses) and uses <= {name for call in skips for name in names_in(call)}
+
+
+@functools.cache
+def source_of(file: str) -> str:
+    try:
+        return Path(file).read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+@functools.cache
+def tree_of(file: str) -> ast.Module:
+    try:
+        return ast.parse(source_of(file))
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+@functools.cache
+def names_imported(file: str) -> frozenset[str]:
+    """Return the last part of each module name that a file may import, or that it quotes."""
+    names: list[str] = []
+    for node in ast.walk(tree_of(file)):
+        if isinstance(node, ast.alias):
+            names.append(node.name)
+        elif isinstance(node, ast.ImportFrom):
+            names.append(node.module or "")
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            names.append(node.value[:200].partition(":")[0])
+    return frozenset(part for name in names for part in name.split("."))
+
+
+def imported_by(files: frozenset[str]) -> set[str]:
+    """Return these files, and the project's loaded modules that they may import, at any depth."""
+    modules: dict[str, set[str]] = {}
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if type(module) is type(sys) else None
+        if isinstance(file, str) and denials.is_own(file):
+            modules.setdefault(name.rpartition(".")[2], set()).add(file)
+    reached, waiting = set(files), list(files)
+    while waiting:
+        file = waiting.pop()
+        found = {os.path.join(os.path.dirname(file), "__init__.py")}
+        found.update(*(modules[name] for name in names_imported(file) & modules.keys()))
+        waiting += found - reached
+        reached |= found
+    return reached
