@@ -72,7 +72,7 @@ func (r *Runner) run(ctx context.Context, targets []string, hashSeed int, onTest
 		return nil, err
 	}
 	tests := report.Tests{Target: strings.Join(targets, " "), Results: run.ordered(), Seconds: time.Since(began).Seconds()}
-	return &Run{Tests: tests, Drift: r.guarded(drift), Tampering: r.blamed(run.tampering), Notes: run.notes}, nil
+	return &Run{Tests: tests, Drift: r.guarded(drift), Tampering: r.blamed(run.tampering), Notes: append(run.notes, tests.SandboxSkips()...)}, nil
 }
 
 // coldRun gathers the results of as many pytest processes as it takes to run every test.

@@ -35,6 +35,7 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
 	if err != nil {
 		return err
 	}
+	defer plain.Sandboxed(os.Stdout, before)
 	if before.Green() && verdict.Ruling == report.NoProgress {
 		fmt.Println("never failing: The tests pass with the patch, and passed without it too.")
 		return nil

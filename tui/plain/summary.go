@@ -72,6 +72,7 @@ func findings(state *event.State) []string {
 	}
 	if state.End != nil && state.End.Ending != event.Aborted {
 		lines = append(lines, stillFailing(state.CheckpointTests)...)
+		lines = append(lines, state.CheckpointTests.SandboxSkips()...)
 	}
 	for _, proposal := range state.KeptProposals() {
 		lines = append(lines, evidence(proposal)...)
