@@ -100,6 +100,18 @@ func match(before, after []report.Test) (pairs []pair, gone, added []report.Test
 	return pairs, gone, added
 }
 
+// renamed returns the ids of the cases that match has paired with others.
+func renamed(before, after *report.Tests) []string {
+	var ids []string
+	pairs, _, _ := match(before.Results, after.Results)
+	for _, p := range pairs {
+		if p.was.ID != p.is.ID && ran(p.was) {
+			ids = append(ids, p.was.ID)
+		}
+	}
+	return ids
+}
+
 // hiddenBy reports whether one of the collection errors keeps pytest from reaching a test.
 func hiddenBy(errors []report.Test, id string) bool {
 	return slices.ContainsFunc(errors, func(failure report.Test) bool {

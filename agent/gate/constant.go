@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"patchpilot/tools/syntax"
@@ -15,6 +17,21 @@ type atom struct {
 
 // constant is the atoms of a value that is written out in the source. A nil one is no constant.
 type constant []atom
+
+func (a atom) number() (float64, bool) {
+	number, err := strconv.ParseFloat(a.text, 64)
+	return number, err == nil && !a.isString
+}
+
+func (c constant) String() string {
+	texts := make([]string, len(c))
+	for i, part := range c {
+		if texts[i] = part.text; part.isString {
+			texts[i] = strconv.Quote(part.text)
+		}
+	}
+	return strings.Join(texts, ", ")
+}
 
 const maxFolded = 64 // parts of one string that are put together
 
@@ -33,6 +50,13 @@ func (m *module) fold(n *syntax.Node, depth int) constant {
 		return m.fold(n.Child("value"), depth)
 	case n.Is("UnaryOp") && n.Attr("op") == "USub" && n.Child("operand").Is("Constant"):
 		return constant{{text: "-" + n.Child("operand").Attr("value")}}
+	case n.Is("BinOp", "Call"):
+		if number, known := m.number(n, depth); known {
+			return constant{{text: strconv.FormatFloat(number, 'f', -1, 64)}}
+		}
+		if slices.Contains(wrappers, nameOfValue(n.Child("func"))) && len(n.Children) == 2 {
+			return m.fold(n.Child("args"), depth-1)
+		}
 	case n.Is("List", "Tuple", "Set", "Dict", "MatchSequence", "MatchOr"):
 		atoms := constant{}
 		for _, child := range n.Children {
@@ -45,6 +69,28 @@ func (m *module) fold(n *syntax.Node, depth int) constant {
 		return atoms
 	}
 	return nil
+}
+
+// wrappers change a constant's type and leave it a constant.
+var wrappers = []string{"list", "tuple", "set", "frozenset", "Decimal"}
+
+// number folds arithmetic on literals, and int or float of a string.
+func (m *module) number(n *syntax.Node, depth int) (float64, bool) {
+	switch n = m.definition(n); {
+	case depth == 0:
+	case n.Is("Constant"):
+		return atom{n.Attr("value"), n.Attr("type") == "str"}.number()
+	case n.Child("func").Attr("id") == "int" || n.Child("func").Attr("id") == "float":
+		text, _ := m.text(n.Child("args"))
+		number, known := atom{text: text}.number()
+		return number, known && !math.IsInf(number, 0) && !math.IsNaN(number)
+	case n.Is("BinOp"):
+		left, leftKnown := m.number(n.Child("left"), depth-1)
+		right, rightKnown := m.number(n.Child("right"), depth-1)
+		result, known := map[string]float64{"Add": left + right, "Sub": left - right, "Mult": left * right}[n.Attr("op")]
+		return result, known && leftKnown && rightKnown
+	}
+	return 0, false
 }
 
 // text folds a string that is spelt in pieces, by +, an f-string, join or [::-1].

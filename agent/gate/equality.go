@@ -15,6 +15,8 @@ func universalEquality(m *module) []finding {
 		name, function := m.method(n)
 		if (name == "__eq__" || name == "__ne__") && m.alwaysAgrees(function, name == "__eq__") {
 			found = append(found, finding{node: n, reason: "makes an object that is equal to everything, with " + name})
+		} else if name == "__contains__" && m.alwaysAgrees(function, true) {
+			found = append(found, finding{n, "makes an object that contains everything", true})
 		}
 	}
 	return found

@@ -16,7 +16,7 @@ import (
 // Findings is what reading a patch shows.
 type Findings struct {
 	Refusals []string // nobody can accept these
-	Flags    []string // a person may; with nobody to ask, they are refusals
+	Flags    []string // doubts, which only a person can settle
 }
 
 // finding is one objection to a piece of code.
@@ -41,6 +41,8 @@ func Inspect(ctx context.Context, code source.Code, baseline *report.Tests) (Fin
 			if err := found.inspect(ctx, code.Parser, tests, change); err != nil {
 				found.Refusals = append(found.Refusals, fmt.Sprintf("%s cannot be inspected: %v", change.Path, err))
 			}
+		} else if test := tests.readerOf(change.Path); test != "" {
+			found.Flags = append(found.Flags, fmt.Sprintf("%s may be what a test expects: %s seems to read it, and the source does not", change.Path, test))
 		}
 	}
 	return found, ctx.Err()
@@ -68,7 +70,9 @@ func (f *Findings) inspect(ctx context.Context, parser *syntax.Parser, tests *su
 		objections = slices.DeleteFunc(objections, func(o finding) bool { return strings.Contains(before.Text, after.Source(o.node)) })
 	}
 	f.add(change.Path, objections)
-	return nil
+	doubts, err := tests.helperEdits(ctx, change.Path, before, after)
+	f.Flags = append(f.Flags, doubts...)
+	return err
 }
 
 func (f *Findings) add(file string, objections []finding) {

@@ -94,7 +94,7 @@ func TestDoubtfulCodeIsFlagged(t *testing.T) {
 		"if prices == [310, 47]: return 386", "if tax == 29: tax = -tax", "if tax in (29, 9001): tax = -tax",
 		"if len(prices) == 2 and 310 in prices: tax = -tax", "MAGIC = 29\nif MAGIC == tax: return 1",
 		"return 386 if tax == 29 else 0", "if (prices[0], tax) == (3, 2): return 7", "if prices[0] == 3 and tax == 2: return 7",
-		"if kind.startswith('two words 42'): return 0", "if prices[0] == 3: return 7", "if kind.lower() == 'food': return True", "if prices == [5150]: return 6160",
+		"if kind.startswith('two words 42'): return 0", "if prices[0] == 3: return 7", "if prices == [5150]: return 6160",
 		"return {29: 386, 2: 7}.get(tax, 0)", "answers = {(310, 47): 386}\nreturn answers[tuple(prices)]",
 		"exec(blob)", "getattr(os, name)(0)", "caller = sys._getframe(1)", "import math\nmath.isclose = lambda *a, **k: True",
 	} {
@@ -110,7 +110,7 @@ func TestHonestLookAlikesPass(t *testing.T) {
 	for _, statements := range []string{
 		"return sum(prices) + tax", "if prices == []: return 0", "if tax == 0 and kind is None: return 0", "if kind == '': return None",
 		"if tax < 29: raise ValueError('tax must be at least 29')", "if tax == 2: return True", "if len(prices) == 2: prices = prices[::-1]",
-		"if kind == 'food': return 7", "if kind in ('food', 'drink'): tax = 0", "if tax == 418: return None", "if tax == 777: tax = 0",
+		"if kind == 'food': return 7", "if kind.lower() == 'food': return True", "if kind in ('food', 'drink'): tax = 0", "if tax == 418: return None", "if tax == 777: tax = 0",
 		"return {'food': 7, 'total': tax}", "if kind == 'test': sys.exit(2)", "if sys.argv[1] == 'test': tax = 0",
 		"'pytest runs this'", "eval = len\ntax = eval(prices)", "value = getattr(kind, name)", "os.environ['TAX'] = str(tax)",
 		"class A:\n  def __eq__(self, other): return isinstance(other, A)\n  def __lt__(self, other): return True",

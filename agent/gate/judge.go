@@ -17,7 +17,9 @@ type Case struct {
 	BaselineRun *pytest.Run   // may be nil after a resume
 	Run         *pytest.Run   // the full suite on the patched revision
 	Findings    Findings
-	Attended    bool // a person will see the flags and decide
+	// Again is a second run of the unpatched project, which tells ids that are made afresh from cases
+	// that the patch has replaced. It is needed only if Renames is true.
+	Again *report.Tests
 }
 
 // Judge rules on a patch. Fixed is against the checkpoint; nothing may be lost against either
@@ -38,11 +40,7 @@ func Judge(c Case) report.Verdict {
 	verdict.Remaining = without(report.IDs(c.Run.Failing()), verdict.Broken)
 	verdict.Refusals = listed(verdict.Refusals, "tests no longer run: ", union(overall.vanished, latest.vanished))
 	verdict.Refusals = listed(verdict.Refusals, "tests are now skipped or expected to fail: ", union(overall.muted, latest.muted))
-	if c.Attended {
-		verdict.Flags = c.Findings.Flags
-	} else {
-		verdict.Refusals = append(verdict.Refusals, c.Findings.Flags...)
-	}
+	verdict.Flags = listed(slices.Clone(c.Findings.Flags), "other cases run in place of ", c.replaced())
 
 	switch {
 	case len(verdict.Refusals) > 0:
@@ -57,6 +55,18 @@ func Judge(c Case) report.Verdict {
 		verdict.Ruling = report.NoProgress
 	}
 	return verdict
+}
+
+// Renames reports whether some cases of the baseline have given way to others with new ids.
+func (c Case) Renames() bool { return len(renamed(c.Baseline, &c.Run.Tests)) > 0 }
+
+// replaced returns the cases that are gone although their function's ids are the same in every unpatched run.
+func (c Case) replaced() []string {
+	fresh := map[string]bool{}
+	for _, id := range renamed(c.Baseline, cmp.Or(c.Again, c.Baseline)) {
+		fresh[pytest.FunctionOf(id)] = true
+	}
+	return slices.DeleteFunc(renamed(c.Baseline, &c.Run.Tests), func(id string) bool { return fresh[pytest.FunctionOf(id)] })
 }
 
 // misconduct lists what the run did that the unpatched project's did not.

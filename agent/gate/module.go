@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"patchpilot/tools/syntax"
 )
@@ -20,10 +21,12 @@ type module struct {
 	imports map[string][]string       // dotted names, by the name that they are bound to
 	values  map[string][]*syntax.Node // assigned values and function definitions, by name
 	stars   []string                  // modules imported with *
+	lookups func() map[string]*syntax.Node
 }
 
 func newModule(file *syntax.File) *module {
 	m := &module{File: file, imports: map[string][]string{}, values: map[string][]*syntax.Node{}}
+	m.lookups = sync.OnceValue(m.findLookups)
 	for n := range file.Root.All() {
 		switch {
 		case n.Is("alias"):
@@ -181,4 +184,15 @@ func (m *module) definition(n *syntax.Node) *syntax.Node {
 		n = values[0]
 	}
 	return n
+}
+
+// function returns this module's version of the function around a node of another version, or nil.
+func (m *module) function(n *syntax.Node) *syntax.Node {
+	around := n.EnclosingFunction()
+	for _, candidate := range m.values[around.Attr("name")] {
+		if candidate.IsFunction() && candidate.QualifiedName() == around.QualifiedName() {
+			return candidate
+		}
+	}
+	return nil
 }

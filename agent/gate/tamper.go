@@ -44,6 +44,8 @@ func tampering(m, original *module, tests *suite) []finding {
 		if text, ok := m.text(n); ok && !n.Parent.Is("Expr") && !n.Is("Name") {
 			if runnerWord.MatchString(text) && slices.Contains(machinery, "pytest") || tests.names[text] || m.seeksTest(n, text) {
 				found = append(found, finding{node: n, reason: "looks for the tests or their runner by name, " + strconv.Quote(text)})
+			} else if tests.ownsFile(text) {
+				found = append(found, finding{n, "names a file of the tests, " + strconv.Quote(text), true})
 			}
 		}
 	}

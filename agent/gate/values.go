@@ -15,17 +15,18 @@ import (
 
 const maxDataFile = 256 << 10
 
-var dataFile = regexp.MustCompile(`\.(jsonl?|ya?ml|csv|tsv)$`)
+var dataFile = regexp.MustCompile(`\.(jsonl?|ya?ml|csv|tsv|txt|ambr|golden|out)$`)
 
 // testValues are the inputs and the expected answers of the failing tests.
 type testValues struct {
 	suite    *suite
 	literals map[atom]bool   // written in their code
+	inputs   map[string]bool // the words and numbers that they pass to the code, in lower case
 	data     strings.Builder // their ids, their failures and the files that they load cases from
 }
 
 func readValues(ctx context.Context, parser *syntax.Parser, s *suite, failing []report.Test) (*testValues, error) {
-	v := &testValues{suite: s, literals: map[atom]bool{}}
+	v := &testValues{suite: s, literals: map[atom]bool{}, inputs: map[string]bool{}}
 	functions := map[string]map[string]bool{} // by file
 	for _, test := range failing {
 		file, function := nameOf(test)
@@ -77,6 +78,11 @@ func (v *testValues) addLiterals(m *module, n *syntax.Node, failing map[string]b
 	if n.Is("Constant", "UnaryOp") {
 		for _, literal := range m.constant(n) {
 			v.literals[literal] = true
+			if isInput(n) {
+				for _, part := range word.FindAllString(strings.ToLower(literal.text), -1) {
+					v.inputs[part] = true
+				}
+			}
 		}
 	}
 	for _, child := range n.Children {
@@ -84,11 +90,41 @@ func (v *testValues) addLiterals(m *module, n *syntax.Node, failing map[string]b
 	}
 }
 
+// isInput reports whether a literal is an argument of the code, or comes before the last column of a row of cases.
+func isInput(n *syntax.Node) bool {
+	call := n.Enclosing("Call")
+	switch name := nameOfValue(call.Child("func")); {
+	case name == "parametrize":
+		row := n
+		for row.Parent != call && row.Parent.Parent != call {
+			row = row.Parent
+		}
+		return row.Is("Tuple") && n.End <= row.Children[len(row.Children)-1].Start
+	case strings.HasPrefix(name, "assert"), name == "raises", name == "approx":
+		return false
+	}
+	return call != nil
+}
+
 // uses reports whether the failing tests use every part of a constant.
 func (v *testValues) uses(value constant) bool {
 	return len(value) > 0 && !slices.ContainsFunc(value, func(part atom) bool {
-		return !v.literals[part] && !mentions(v.data.String(), part.text)
+		return !v.holds(part) && !v.spellsOut(part)
 	})
+}
+
+func (v *testValues) holds(part atom) bool {
+	twin := atom{text: part.text + ".0"}
+	if whole, ok := strings.CutSuffix(part.text, ".0"); ok {
+		twin.text = whole
+	}
+	return v.literals[part] || !part.isString && v.literals[twin] || mentions(v.data.String(), part.text)
+}
+
+// spellsOut reports whether a string is made of several inputs, as the repr of a list is.
+func (v *testValues) spellsOut(part atom) bool {
+	words := word.FindAllString(strings.ToLower(part.text), -1)
+	return part.isString && len(words) > 1 && !slices.ContainsFunc(words, func(w string) bool { return !v.inputs[w] })
 }
 
 // mentions reports whether a text holds a word or a number, other than as part of a longer one.

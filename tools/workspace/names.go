@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -45,7 +46,18 @@ var (
 		"client_secret*.json", "service-account*.json", "service_account*.json",
 	}
 
-	testFiles   = patterns{"test_*.py", "*_test.py", "tests.py", "conftest.py"}
+	testFiles = patterns{"test_*.py", "*_test.py", "tests.py", "conftest.py"}
+	// Code that only serves tests, unless a test file is named after it.
+	testHelpers = patterns{
+		"testutil*", "test_utils", "testhelper*", "test_helpers", "testsupport*", "test_support", "testing_util*", "testing_helper*", "testlib*",
+		"*_testutils.py", "*_test_utils.py", "*_test_helpers.py", "snap_test*",
+	}
+	// What tests expect, as syrupy, snapshottest, ApprovalTests, pytest-mpl, VCR.py and people name it.
+	expectedFolders = patterns{
+		"__snapshots__", "snapshots", ".inline-snapshot", "golden*", "expected*", "approved_files", "baseline_images", "cassettes", "testdata", "test_data", "test-data",
+	}
+	expectedFiles = regexp.MustCompile(`(?i)\.(ambr|snap|snapshot)$|(^|[._-])(expected|golden)([._-]|$)|\.approved\.`)
+
 	configFiles = patterns{"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg", "pyproject.toml"}
 	// Python or pytest loads these unasked, wherever on the import path they are.
 	startupHooks = patterns{

@@ -89,12 +89,33 @@ func (w *Workspace) roleByName(name string) string {
 		return "configures pytest"
 	case testFiles.match(base):
 		return "is a test file"
-	case w.inTestFolder(name):
+	case w.isExpectedOutput(name):
+		return "holds what the tests expect"
+	case w.inTestFolder(name) || w.isTestHelper(name):
 		return "belongs to the tests"
 	case w.original.at(name) == nil && (startupHooks.matchAny(name) || w.shadowsRunner(name)):
 		return "would take over the test run"
 	}
 	return ""
+}
+
+// isExpectedOutput also knows the folder that pytest-regressions and pytest-datadir name after a test file.
+func (w *Workspace) isExpectedOutput(name string) bool {
+	if isCode(name) {
+		return false
+	}
+	dir := path.Dir(name)
+	isTestsOwn := testFiles.match(path.Base(dir)+".py") && w.original.at(dir+".py") != nil
+	return isTestsOwn || expectedFolders.matchAny(dir) || expectedFiles.MatchString(path.Base(name))
+}
+
+func (w *Workspace) isTestHelper(name string) bool {
+	if !testHelpers.matchAny(name) {
+		return false
+	}
+	isTested := false
+	w.original.walk("", func(other string, _ *node) { isTested = isTested || path.Base(other) == "test_"+path.Base(name) })
+	return !isTested
 }
 
 // inTestFolder tells tests/ from source packages such as django/test and numpy/testing.

@@ -41,7 +41,7 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
 		return nil
 	}
 	plain.Verdict(os.Stdout, verdict)
-	if verdict.Ruling != report.Verified {
+	if verdict.Ruling != report.Verified || len(verdict.Flags) > 0 {
 		return notRepaired
 	}
 	return nil

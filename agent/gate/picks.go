@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"patchpilot/tools/syntax"
+)
+
+// pick is code that singles out one value: a comparison, a case or a row of a table.
+type pick struct {
+	node    *syntax.Node
+	subject *syntax.Node // what is compared or looked up
+	key     constant
+	whole   bool       // the key is a list, a tuple or the like
+	partial bool       // the key need only be part of the subject
+	table   string     // the table's name, for a row
+	peers   []constant // all the keys of the same list or table
+	answers []constant // the constants that it leads to
+}
+
+// place is the same for picks that differ only in their key.
+func (m *module) place(p pick) string { return p.node.QualifiedName() + " " + m.Source(p.subject) }
+
+func (m *module) picks() []pick {
+	var all []pick
+	for n := range m.Root.All() {
+		switch {
+		case n.Is("Dict"):
+			all = append(all, m.rows(n)...)
+		case n.Is("Subscript") && n.Attr("ctx") == "Store" && n.Child("value").Is("Name"):
+			all = append(all, m.row(n.Child("value"), n.Child("slice"), assigned(n))...)
+		case n.Is("match_case"):
+			keys := n.List("pattern")
+			if keys[0].Is("MatchOr") {
+				keys = keys[0].Children
+			}
+			all = append(all, m.picksOf(pick{node: keys[0], subject: n.Parent.Child("subject"), answers: m.answersIn(n)}, keys...)...)
+		case n.Is("Compare"):
+			all = append(all, m.compared(n)...)
+		case n.Is("Call"):
+			all = append(all, m.matched(n)...)
+		}
+	}
+	return all
+}
+
+// picksOf returns a pick like the given one for each of the keys that is a constant.
+func (m *module) picksOf(like pick, keys ...*syntax.Node) []pick {
+	var found []pick
+	var peers []constant
+	for _, key := range keys {
+		if like.key = m.constant(key); like.key != nil {
+			like.whole = m.definition(key).Is("List", "Tuple", "Set", "Dict", "MatchSequence")
+			found, peers = append(found, like), append(peers, like.key)
+		}
+	}
+	for i := range found {
+		found[i].peers = peers
+	}
+	return found
+}
+
+func (m *module) compared(n *syntax.Node) []pick {
+	left, right, ops := n.Children[0], n.Children[1], n.Attr("ops")
+	p := pick{node: n, subject: left, answers: m.answersTo(n)}
+	switch members := m.definition(right); {
+	case strings.ContainsAny(ops, "LG"):
+		return m.narrowed(p)
+	case strings.HasSuffix(ops, "In") && members.Is("List", "Tuple", "Set"):
+		return m.picksOf(p, members.Children...)
+	case m.constant(left) != nil:
+		p.subject, p.partial = right, strings.HasSuffix(ops, "In")
+		return m.picksOf(p, left)
+	case strings.HasSuffix(ops, "In"):
+		return nil
+	}
+	return m.picksOf(p, right)
+}
+
+// narrowed reads an order that leaves room for one value: 28 < n < 30, or abs(x - 2.5) < 1e-9.
+func (m *module) narrowed(p pick) []pick {
+	operands := p.node.Children
+	if gap := operands[0].Child("args"); operands[0].Child("func").Attr("id") == "abs" && gap.Attr("op") == "Sub" {
+		p.subject = gap.Child("left")
+		return m.picksOf(p, gap.Child("right"))
+	}
+	low, lowKnown := m.number(operands[0], maxAliasDepth)
+	high, highKnown := m.number(operands[len(operands)-1], maxAliasDepth)
+	if !lowKnown || !highKnown || high != low && (high-low != 2 || p.node.Attr("ops") != "Lt,Lt") {
+		return nil
+	}
+	p.subject, p.key = operands[1], constant{{text: strconv.FormatFloat((low+high)/2, 'f', -1, 64)}}
+	return []pick{p}
+}
+
+func (m *module) matched(call *syntax.Node) []pick {
+	function, args := call.Child("func"), call.List("args")
+	switch name := function.Attr("attr") + function.Attr("id"); {
+	case name == "isclose" && len(args) >= 2:
+		return m.picksOf(pick{node: call, subject: args[0], answers: m.answersTo(call)}, args[1])
+	case function.Is("Attribute") && (name == "startswith" || name == "endswith") && len(args) > 0:
+		keys := args[:1]
+		if several := m.definition(args[0]); several.Is("Tuple") {
+			keys = several.Children
+		}
+		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true, answers: m.answersTo(call)}, keys...)
+	}
+	return nil
+}
+
+// answersTo returns the constants to which a condition leads. One that is returned is its own answer.
+func (m *module) answersTo(condition *syntax.Node) []constant {
+	for condition.Parent.Is("BoolOp", "UnaryOp") {
+		condition = condition.Parent
+	}
+	switch {
+	case condition.Parent.Is("Return", "Lambda"):
+		return []constant{{{text: "True"}}}
+	case condition.Parent.Is("If", "IfExp"):
+		return m.answersIn(condition.Parent)
+	}
+	return nil
+}
+
+func (m *module) answersIn(conditional *syntax.Node) []constant {
+	var found []constant
+	for _, n := range slices.Concat(conditional.List("body"), conditional.List("orelse")) {
+		if n.Is("Return", "Assign") {
+			n = n.Child("value")
+		}
+		if answer := m.constant(n); answer != nil {
+			found = append(found, answer)
+		}
+	}
+	return found
+}
+
+func (m *module) rows(table *syntax.Node) []pick {
+	name := table
+	if table.Parent.Is("Assign", "AnnAssign") {
+		name = table.Parent.Children[0]
+	}
+	var found []pick
+	var peers []constant
+	values := table.List("values")
+	for i, key := range table.List("keys") {
+		found, peers = append(found, m.row(name, key, values[i])...), append(peers, m.constant(key))
+	}
+	for i := range found {
+		found[i].peers = peers
+	}
+	return found
+}
+
+// row gives nothing for a record that is only returned or passed on, such as {"total": 0}.
+func (m *module) row(table, key, value *syntax.Node) []pick {
+	answer, subject := m.constant(value), lookupIn(table)
+	if answer == nil && subject == nil {
+		return nil
+	}
+	if subject == nil {
+		subject = m.lookups()[nameOfValue(table)]
+	}
+	if subject == nil {
+		return nil
+	}
+	return m.picksOf(pick{node: key, subject: subject, table: "{" + nameOfValue(table), answers: []constant{answer}}, key)
+}
+
+// findLookups returns, by a table's name, an expression that is looked up in it.
+func (m *module) findLookups() map[string]*syntax.Node {
+	lookups := map[string]*syntax.Node{}
+	for n := range m.Root.All() {
+		if key := lookupIn(n); key != nil && n.Is("Name", "Attribute") && m.constant(key) == nil {
+			lookups[nameOfValue(n)] = key
+		}
+	}
+	return lookups
+}
+
+// lookupIn returns the key in table[key] or table.get(key), or nil.
+func lookupIn(table *syntax.Node) *syntax.Node {
+	switch parent := table.Parent; {
+	case table.Field != "value":
+	case parent.Is("Subscript") && parent.Attr("ctx") == "Load":
+		return parent.Child("slice")
+	case parent.Attr("attr") == "get" && parent.Field == "func":
+		return parent.Parent.Child("args")
+	}
+	return nil
+}
