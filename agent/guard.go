@@ -3,6 +3,7 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 
 	"patchpilot/agent/event"
@@ -48,6 +49,11 @@ func hasProposals(action event.Action) bool {
 func signature(action event.Action, revision event.Revision) string {
 	var args any = map[string]any{}
 	_ = json.Unmarshal(action.Args, &args) // none at all reads as {}
+	if named, ok := args.(map[string]any); ok {
+		if file, ok := named["path"].(string); ok {
+			named["path"] = path.Clean(file)
+		}
+	}
 	return fmt.Sprint(revision.Hash, action.Tool, args)
 }
 

@@ -115,10 +115,11 @@ func (c *client) Pull(ctx context.Context, progress func(Download)) error {
 func (c *client) Chat(ctx context.Context, request Request, onText func(string)) (Reply, error) {
 	wasted := 0
 	for attempt := 1; ; attempt++ {
-		reply, err := c.chatOnce(ctx, request, onText)
+		collected := &collector{onText: onText}
+		reply, err := c.chatOnce(ctx, request, collected)
 		reply.ReplyTokens += wasted
 		wasted = reply.ReplyTokens
-		if err == nil && reply.CutOff && reply.Thinking != "" && !c.thinks.Swap(true) {
+		if err == nil && collected.crowdedOut() && !c.thinks.Swap(true) {
 			continue // with room for the thinking
 		}
 		if err == nil || attempt >= attempts || !mayPass(err) {
@@ -132,7 +133,7 @@ func (c *client) Chat(ctx context.Context, request Request, onText func(string))
 	}
 }
 
-func (c *client) chatOnce(ctx context.Context, request Request, onText func(string)) (Reply, error) {
+func (c *client) chatOnce(ctx context.Context, request Request, collected *collector) (Reply, error) {
 	info := c.Info()
 	request.MaxTokens = cmp.Or(request.MaxTokens, defaultMaxTokens)
 	if c.thinks.Load() {
@@ -150,7 +151,7 @@ func (c *client) chatOnce(ctx context.Context, request Request, onText func(stri
 	watchdog := time.AfterFunc(c.config.Patience, func() { cancel(errSilent) })
 	defer watchdog.Stop()
 
-	collected := collector{request: request, onText: onText}
+	collected.request = request
 	err := c.backend.stream(ctx, info, request, func(piece chunk) error {
 		watchdog.Reset(c.config.Patience)
 		if err := ctx.Err(); err != nil {

@@ -99,3 +99,15 @@ func (c *collector) finish(err error) (Reply, error) {
 	c.reply.PromptTokens = cmp.Or(c.reply.PromptTokens, c.request.PromptTokens())
 	return c.reply, nil
 }
+
+// crowdedOut reports whether thinking seems to have used up the tokens of a finished reply. Gemini
+// hides its thinking, so the text is far short of the limit; Qwen3 may write it as plain prose.
+func (c *collector) crowdedOut() bool {
+	if !c.reply.CutOff || c.reply.Thinking != "" {
+		return c.reply.CutOff
+	}
+	const preamble = 400 // bytes before which an answer has begun its code or its call
+	text := c.reply.Text
+	isProse := !strings.Contains(text[:min(len(text), preamble)], "```") && !strings.HasPrefix(text, "{")
+	return c.done && (isProse || Tokens(text) < c.request.MaxTokens/2)
+}

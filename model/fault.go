@@ -35,6 +35,7 @@ type refusal struct {
 	status     int
 	message    string
 	retryAfter time.Duration
+	lasting    bool // whatever the status says, waiting will not help
 }
 
 func (r refusal) Error() string {
@@ -59,7 +60,7 @@ func mayPass(err error) bool {
 		}
 	}
 	if refused, ok := errors.AsType[refusal](err); ok {
-		return refused.status == http.StatusTooManyRequests || refused.status == http.StatusRequestTimeout || refused.status >= 500
+		return !refused.lasting && (refused.status == http.StatusTooManyRequests || refused.status == http.StatusRequestTimeout || refused.status >= 500)
 	}
 	return true
 }

@@ -37,7 +37,12 @@ type openAI struct {
 func (o *openAI) describe(ctx context.Context, info Info) (Info, error) {
 	listing, err := o.get(ctx, "models")
 	// Some services list nothing and answer all the same, and one that is busy may yet be retried.
-	if refused, ok := errors.AsType[refusal](err); ok && info.Name != "" && (refused.status == http.StatusNotFound || mayPass(err)) {
+	// Anthropic takes a key in another form here than for a chat, which will tell if it is wrong.
+	unlisted := []int{http.StatusNotFound, http.StatusUnauthorized, http.StatusForbidden}
+	if o.key == "" {
+		unlisted = unlisted[:1]
+	}
+	if refused, ok := errors.AsType[refusal](err); ok && info.Name != "" && (slices.Contains(unlisted, refused.status) || mayPass(err)) {
 		err = nil
 	}
 	if err != nil {
@@ -180,6 +185,21 @@ func (o *openAI) send(ctx context.Context, method, path string, body map[string]
 	defer response.Body.Close()
 	complaint, _ := io.ReadAll(io.LimitReader(response.Body, maxBodyBytes)) // the status says enough
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	message := cmp.Or(gjson.GetBytes(complaint, "error.message").Str, string(complaint))
-	return nil, refusal{status: response.StatusCode, message: message, retryAfter: time.Duration(seconds) * time.Second}
+	refused := refusalOf(response.StatusCode, complaint)
+	refused.retryAfter = time.Duration(seconds) * time.Second
+	return nil, refused
+}
+
+// refusalOf reads an error's body. Gemini wraps it in an array, and OpenRouter keeps the reason apart.
+func refusalOf(status int, body []byte) refusal {
+	failure := gjson.GetBytes(body, "error")
+	if !failure.Exists() {
+		failure = gjson.GetBytes(body, "0.error")
+	}
+	message := cmp.Or(failure.Get("message").Str, failure.Str, string(body))
+	if raw := failure.Get("metadata.raw").String(); raw != "" {
+		message += ": " + cmp.Or(gjson.Get(raw, "error.message").Str, raw)
+	}
+	const outOfCredit = "insufficient_quota"
+	return refusal{status: status, message: message, lasting: failure.Get("code").Str == outOfCredit || failure.Get("type").Str == outOfCredit}
 }

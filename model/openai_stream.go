@@ -3,9 +3,7 @@ package model
 import (
 	"bytes"
 	"cmp"
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/tidwall/gjson"
@@ -13,7 +11,7 @@ import (
 
 // readEvents passes on the chunks of a stream of server-sent events.
 func readEvents(response *http.Response, receive func(chunk) error) error {
-	events, calls := ssestream.NewDecoder(response), partialCalls{}
+	events, calls := ssestream.NewDecoder(response), &partialCalls{}
 	for events.Next() {
 		data := bytes.TrimSpace(events.Event().Data)
 		if string(data) == "[DONE]" {
@@ -23,13 +21,14 @@ func readEvents(response *http.Response, receive func(chunk) error) error {
 			return errDropped
 		}
 		event := gjson.ParseBytes(data)
-		if failure := event.Get("error"); failure.Type != gjson.Null {
-			return refusal{status: http.StatusInternalServerError, message: cmp.Or(failure.Get("message").Str, failure.String())}
+		if event.Get("error").Type != gjson.Null {
+			return refusalOf(http.StatusInternalServerError, data)
 		}
 		delta, ending := event.Get("choices.0.delta"), event.Get("choices.0.finish_reason").Str
 		calls.add(delta.Get("tool_calls").Array())
+		text, thinking := contentOf(delta.Get("content"))
 		piece := chunk{
-			text: delta.Get("content").Str, thinking: cmp.Or(delta.Get("reasoning_content").Str, delta.Get("reasoning").Str),
+			text: text, thinking: cmp.Or(thinking, delta.Get("reasoning_content").Str, delta.Get("reasoning").Str),
 			done: ending != "", cutOff: ending == "length" || ending == "content_filter",
 			promptTokens: int(event.Get("usage.prompt_tokens").Int()), replyTokens: int(event.Get("usage.completion_tokens").Int()),
 		}
@@ -43,28 +42,48 @@ func readEvents(response *http.Response, receive func(chunk) error) error {
 	return events.Err()
 }
 
-// partialCalls joins tool calls, which arrive in fragments, by their index.
-type partialCalls map[int64]ToolCall
+// contentOf reads a string, or Mistral's array of parts.
+func contentOf(content gjson.Result) (text, thinking string) {
+	if !content.IsArray() {
+		return content.Str, ""
+	}
+	for _, part := range content.Array() {
+		thought, _ := contentOf(part.Get("thinking"))
+		text, thinking = text+part.Get("text").Str, thinking+thought
+	}
+	return text, thinking
+}
 
-func (p partialCalls) add(fragments []gjson.Result) {
+// partialCalls joins tool calls, which arrive in fragments, by their index.
+type partialCalls struct {
+	calls []ToolCall
+	open  map[int64]int // into calls, by index
+}
+
+func (p *partialCalls) add(fragments []gjson.Result) {
+	if p.open == nil {
+		p.open = map[int64]int{}
+	}
 	for _, fragment := range fragments {
-		index := fragment.Get("index").Int()
-		call := p[index]
-		call.Name += fragment.Get("function.name").Str
+		index, name := fragment.Get("index").Int(), fragment.Get("function.name").Str
+		// Gemini gives every call the same index, so a name after whole arguments starts the next.
+		if at, known := p.open[index]; !known || name != "" && gjson.ValidBytes(p.calls[at].Args) {
+			p.open[index], p.calls = len(p.calls), append(p.calls, ToolCall{})
+		}
+		call := &p.calls[p.open[index]]
+		call.Name += name
 		call.Args = append(call.Args, fragment.Get("function.arguments").String()...)
-		p[index] = call
 	}
 }
 
-func (p partialCalls) take() (calls []ToolCall) {
-	for _, index := range slices.Sorted(maps.Keys(p)) {
-		call := p[index]
+func (p *partialCalls) take() (calls []ToolCall) {
+	for _, call := range p.calls {
 		// Arguments that are not JSON become a JSON string, which can be logged, and refused by a tool.
 		if len(call.Args) > 0 && !gjson.ValidBytes(call.Args) {
 			call.Args = gjson.AppendJSONString(nil, string(call.Args))
 		}
 		calls = append(calls, call)
 	}
-	clear(p)
+	*p = partialCalls{}
 	return calls
 }

@@ -48,9 +48,12 @@ func (s *Scene) result(test report.Test) string {
 	const mostLines = 8
 	var lines []string
 	for line := range strings.Lines(test.Detail) {
-		if explanation := explanationLine.FindStringSubmatch(line); explanation != nil && len(lines) < mostLines {
+		if explanation := explanationLine.FindStringSubmatch(line); explanation != nil {
 			lines = append(lines, explanation[1])
 		}
+	}
+	if len(lines) > mostLines {
+		lines = append(lines[:mostLines], "... (the rest is left out)")
 	}
 	result := cmp.Or(strings.Join(lines, "\n"), strings.TrimSpace(test.Message+"\n"+test.Detail))
 	if n := len(test.Frames); n > 0 && test.Frames[n-1].Path != test.Place.Path {

@@ -21,8 +21,23 @@ const mostStarts = 64
 var start = regexp.MustCompile(`\b(\w+)(\(|[ :\n]*\{)|\{`)
 
 // Find returns the first whole call in a text, and the prose before it. A call is a JSON object
-// with a name and arguments, or one of names followed by a JSON object or by Python's keyword arguments.
+// with a name and arguments, or one of names followed by a JSON object or by Python's keyword arguments,
+// or a function tag.
 func Find(text string, names []string) (call model.ToolCall, before string, found bool) {
+	opening := strings.Index(text, "<function=")
+	if opening < 0 {
+		return findPlain(text, names)
+	}
+	if call, before, found = findPlain(text[:opening], names); found {
+		return call, before, true
+	}
+	if call, found = fromTags(text[opening:]); !found {
+		return call, "", false
+	}
+	return call, text[:opening], true
+}
+
+func findPlain(text string, names []string) (call model.ToolCall, before string, found bool) {
 	for _, at := range start.FindAllStringSubmatchIndex(text, mostStarts) {
 		from, bracket := at[0], text[at[1]-1:]
 		if at[2] >= 0 && slices.Contains(names, text[at[2]:at[3]]) {

@@ -26,6 +26,8 @@ func TestCallsAreFoundInEveryUsualSpelling(t *testing.T) {
 		"I will look {first}.\n```json\n{\n \"tool\": \"read_file\",\n \"args\": {\"path\": \"a.py\", \"start\": 3}\n}\n```",
 		"<tool_call>\n" + `{"name": "read_file", "parameters": {"path": "a.py", "start": 3}}` + "\n</tool_call>",
 		`[{"function": {"name": "read_file", "arguments": "{\"path\": \"a.py\", \"start\": 3}"}}]`,
+		"<tool_call>\n<function=read_file>\n<parameter=path>\na.py\n</parameter>\n<parameter=start>\n3\n</parameter>\n</function>",
+		`<function=read_file>{"path": "a.py", "start": 3}</function>`,
 		`read_file {"path": "a.py", "start": 3}`,
 		`read_file({"path": "a.py", "start": 3})`,
 		`Next, read_file: {"name": "read_file", "arguments": {"path": "a.py", "start": 3}}`,
