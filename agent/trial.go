@@ -59,14 +59,10 @@ func (a *agent) judge(ctx context.Context, run *pytest.Run) error {
 		}
 		return nil
 	}
-	findings, err := gate.Inspect(ctx, a.box.Code, a.state.Baseline)
+	verdict, err := rule(ctx, a.box, gate.Case{Baseline: a.state.Baseline, BaselineRun: a.baseline, Checkpoint: a.state.CheckpointTests, Run: run})
 	if err != nil {
 		return err
 	}
-	verdict := gate.Judge(gate.Case{
-		Baseline: a.state.Baseline, BaselineRun: a.baseline, Checkpoint: a.state.CheckpointTests,
-		Run: run, Findings: findings, Attended: a.state.Mode != event.AutoMode,
-	})
 	if trial, now := *a.state.OnTrial(), a.situation(); verdict.Keeps() {
 		err = a.attend(ctx, func(ctx context.Context) (err error) {
 			verdict.Evidence, err = a.box.Grade(ctx, now, verdict, trial.Search, trial.Candidate)

@@ -154,14 +154,18 @@ func Verdict(w io.Writer, verdict report.Verdict) {
 	if verdict.Ruling == report.Refused {
 		headline = "The gate does not accept this patch"
 	}
-	fmt.Fprintf(w, "%s: %s.\n", strings.ReplaceAll(string(verdict.Ruling), "_", " "), safe.Line(headline))
+	ruling := strings.ReplaceAll(string(verdict.Ruling), "_", " ")
+	if verdict.Ruling == report.Verified && len(verdict.Flags) > 0 {
+		ruling, headline = "doubtful", headline+", but a person should judge how"
+	}
+	fmt.Fprintf(w, "%s: %s.\n", ruling, safe.Line(headline))
 	list := func(label string, items []string) {
 		for _, item := range items {
 			fmt.Fprintf(w, "  %-8s %s\n", label, safe.Line(item))
 		}
 	}
 	list("refused", verdict.Refusals)
-	list("flagged", verdict.Flags)
+	list("doubt", verdict.Flags)
 	list("broken", verdict.Broken)
 	list("failing", verdict.Remaining)
 	list("fixed", verdict.Fixed)
