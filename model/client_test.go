@@ -148,7 +148,7 @@ func TestAnOverfullPromptIsNeverSent(t *testing.T) {
 func TestRepliesThatAreNotWholeAreMarked(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, open connector) {
 		for _, turn := range []modeltest.Turn{
-			{Text: "def f(", CutOff: true},
+			{Text: "```python\n" + strings.Repeat("total += price\n", 20), CutOff: true},
 			{Text: strings.Repeat("0 ", 31), Drop: true},
 			{Text: strings.Repeat(strings.Repeat("x", 9999)+" ", 30), Hang: true},
 		} {

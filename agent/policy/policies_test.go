@@ -40,8 +40,8 @@ func TestAutoMendsANearMissWithoutAnotherReply(t *testing.T) {
 
 func TestFixedUsesNoSearchAndAppliesOnlyWholeReplies(t *testing.T) {
 	t.Parallel()
-	server := modeltest.New(t,
-		modeltest.Turn{Text: strings.TrimSuffix(returning("name[0]"), "```\n"), CutOff: true},
+	cutOff := modeltest.Turn{Text: strings.TrimSuffix(returning("name[0]"), "```\n"), CutOff: true}
+	server := modeltest.New(t, cutOff, cutOff, // once more with room to think
 		modeltest.Turn{Text: returning("name[0]\n    # ... rest unchanged")},
 		modeltest.Turn{Text: returning("name[")},
 		modeltest.Turn{Text: returning("name[0]")},
@@ -52,7 +52,7 @@ func TestFixedUsesNoSearchAndAppliesOnlyWholeReplies(t *testing.T) {
 		t.Errorf("%d patches in %s", len(state.Proposals), toolsCalled(state))
 	}
 	for i, want := range []string{"cut off", "leaves out", "does not compile", "IndexError"} {
-		if prompt := server.Requests()[i+1].Prompt; !strings.Contains(prompt, want) {
+		if prompt := server.Requests()[i+2].Prompt; !strings.Contains(prompt, want) {
 			t.Errorf("%q is not in\n%s", want, prompt)
 		}
 	}
