@@ -36,9 +36,10 @@ STORY = [
     ("w write", 3.5, "\x03"),
 ]
 
-# PatchPilot writes each frame as whole rows, so following it takes no terminal emulator.
+# Bubble Tea writes a frame from the top, a line to a row, and leaves an unchanged row empty.
+# So following it takes no terminal emulator.
 FRAME = re.compile(r"\x1b\[\?2026h(.*?)\x1b\[\?2026l", re.DOTALL)
-ROW = re.compile(r"\x1b\[(\d*);?1?H")
+MOVE = re.compile(r"\r|\x1b\[[\d;]*[HJK]")
 STYLE = re.compile(r"\x1b\[([\d;]*)m")
 
 Frame = tuple[float, list[str]]
@@ -60,9 +61,8 @@ class Recorder:
             self.unread += self.decoder.decode(os.read(self.terminal, 1 << 16))
             while frame := FRAME.search(self.unread):
                 self.unread = self.unread[frame.end() :]
-                parts = ROW.split(frame[1])
-                for number, row in zip(parts[1::2], parts[2::2]):
-                    self.rows[int(number or 1) - 1] = row
+                for y, row in enumerate(MOVE.sub("", frame[1]).split("\n")):
+                    self.rows[y] = row or self.rows[y]
                 self.frames.append((time.monotonic(), list(self.rows)))
 
     def wait_for(self, text: str) -> None:

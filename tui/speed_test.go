@@ -17,13 +17,10 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
 	"patchpilot/tui"
-	"patchpilot/tui/code"
 	"patchpilot/tui/debugger"
 	"patchpilot/tui/feed"
-	"patchpilot/tui/keys"
-	"patchpilot/tui/layout"
-	"patchpilot/tui/shell"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/text"
+	"patchpilot/tui/ui"
 )
 
 // scenarioVariable makes the test binary show a screen instead of running the tests.
@@ -32,7 +29,7 @@ const scenarioVariable = "PATCHPILOT_TEST_SCENARIO"
 func play(scenario string) int {
 	var err error
 	if scenario == "panic" {
-		err = new(shell.Shell).Run(context.Background(), "", brokenView{})
+		err = ui.Run(context.Background(), "", brokenView{})
 	} else {
 		ctx, stop := context.WithCancel(context.Background())
 		_, err = tui.Live(ctx, hugeRun(ctx, scenario == "streaming"), stop, tui.Options{})
@@ -45,8 +42,9 @@ func play(scenario string) int {
 
 type brokenView struct{}
 
-func (brokenView) Draw(*layout.Canvas) {}
-func (brokenView) Update(tea.Msg)      { panic("a broken view") }
+func (brokenView) Init() tea.Cmd                         { return nil }
+func (v brokenView) Update(tea.Msg) (tea.Model, tea.Cmd) { return v, nil }
+func (brokenView) View() string                          { panic("a broken view") }
 
 // hugeRun has a file of 50,000 lines, 10,000 tests and 1,000 steps. Then a reply streams, or it pauses.
 func hugeRun(ctx context.Context, streaming bool) event.Link {
@@ -148,23 +146,19 @@ const selected = "48;2;43;52;71m"
 
 // BenchmarkFrame is the work of one key and its frame, without a terminal, for profiling.
 func BenchmarkFrame(b *testing.B) {
-	var sh shell.Shell
+	text.SetProfile(termenv.TrueColor)
 	live := feed.NewLive(hugeRun(b.Context(), true), 0)
-	screen, colours := debugger.NewLive(&sh, live, debugger.Setting{}), theme.WithProfile(termenv.TrueColor, true)
+	screen := debugger.NewLive(live, debugger.Setting{})
 	for next := live.Update(nil, time.Now()); len(live.Progress().Reply) < 2000; {
 		next = live.Update(next(), time.Now())
 	}
+	screen.Update(tea.WindowSizeMsg{Width: 250, Height: 70})
+	screen.View()
+	screen.Update(screen.Init()()) // colours the source
 	b.ReportAllocs()
 	for b.Loop() {
-		screen.Update(keys.Press{KeyMsg: tea.KeyMsg{Type: tea.KeyDown}})
-		canvas := layout.NewCanvas(250, 70)
-		screen.Draw(canvas)
-		for _, row := range canvas.Rows {
-			row.Render(colours)
-		}
-		if colour := sh.Code.Colour(); colour != nil {
-			sh.Code.Keep(colour().(code.Coloured))
-		}
+		screen.Update(ui.KeyPress{KeyMsg: tea.KeyMsg{Type: tea.KeyDown}})
+		screen.View()
 	}
 }
 

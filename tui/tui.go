@@ -1,7 +1,7 @@
-// Package tui holds PatchPilot's full-screen views. They read events and send commands, and know
+// Package tui holds PatchPilot's screens. They read events and send commands, and know
 // nothing of the agent, so a live run and a replay are drawn by the same code.
 //
-// Each view returns context.Canceled if the person pressed Ctrl-C or a signal ended it.
+// Each screen returns context.Canceled if the person pressed Ctrl-C or a signal ended it.
 package tui
 
 import (
@@ -12,10 +12,10 @@ import (
 	"patchpilot/tui/debugger"
 	"patchpilot/tui/feed"
 	"patchpilot/tui/picker"
-	"patchpilot/tui/shell"
+	"patchpilot/tui/ui"
 )
 
-// Options is how the views look, and what they offer.
+// Options is how the screens look, and what they offer.
 type Options struct {
 	Theme string        // auto, dark or light
 	Pace  time.Duration // the least time for which each step stays on screen
@@ -27,18 +27,16 @@ type Options struct {
 // Live shows a run until the person quits or the agent closes it. It then calls stop, waits for the
 // end of the events, and returns the state after all of them.
 func Live(ctx context.Context, link event.Link, stop func(), options Options) (*event.State, error) {
-	var terminal shell.Shell
 	live := feed.NewLive(link, options.Pace)
 	setting := debugger.Setting{Demo: options.Demo, Tools: options.Tools, Policies: options.Policies}
-	err := terminal.Run(ctx, options.Theme, debugger.NewLive(&terminal, live, setting))
+	err := ui.Run(ctx, options.Theme, debugger.NewLive(live, setting))
 	stop()
 	return live.Close(), err
 }
 
 // Replay plays a trace until the person quits.
 func Replay(ctx context.Context, trace *event.Trace, options Options) error {
-	var terminal shell.Shell
-	return terminal.Run(ctx, options.Theme, debugger.NewReplay(&terminal, feed.NewReplay(trace)))
+	return ui.Run(ctx, options.Theme, debugger.NewReplay(feed.NewReplay(trace)))
 }
 
 // Demo is a task that Pick offers.
@@ -49,11 +47,10 @@ type DemoFile = picker.File
 
 // Pick has the person choose a demo, starting at selected. It is not ok if they quit instead.
 func Pick(ctx context.Context, demos []Demo, selected int, options Options) (index int, ok bool, err error) {
-	var terminal shell.Shell
-	view := picker.New(&terminal, demos, selected)
-	if err := terminal.Run(ctx, options.Theme, view); err != nil {
+	screen := picker.New(demos, selected)
+	if err := ui.Run(ctx, options.Theme, screen); err != nil {
 		return 0, false, err
 	}
-	index, ok = view.Picked()
+	index, ok = screen.Picked()
 	return index, ok, nil
 }

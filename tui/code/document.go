@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
 )
 
 // A chunk ends at a definition, where a lexer can start afresh, unless none comes for too long.
@@ -23,9 +22,9 @@ type Document struct {
 	// Content is the whole file.
 	Content string
 
-	library *Library
-	lines   []string
-	chunks  []*chunk
+	wanted chan<- *chunk
+	lines  []string
+	chunks []*chunk
 }
 
 type chunk struct {
@@ -33,11 +32,11 @@ type chunk struct {
 	first    int
 	lines    []string
 	coloured []text.Line
-	lexed    bool
+	queued   bool
 }
 
-func newDocument(library *Library, name, content string) *Document {
-	d := &Document{Content: content, library: library}
+func newDocument(wanted chan<- *chunk, name, content string) *Document {
+	d := &Document{Content: content, wanted: wanted}
 	if content = strings.TrimPrefix(content, "\ufeff"); content != "" {
 		d.lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	}
@@ -74,7 +73,7 @@ func (d *Document) Text(number int) string {
 	return strings.TrimSuffix(d.lines[number-1], "\r")
 }
 
-// Line returns a line to draw. It is plain until the library has coloured it.
+// Line returns a line to draw. It is plain until the cache has coloured it.
 func (d *Document) Line(number int) text.Line {
 	if number < 1 || number > len(d.lines) {
 		return nil
@@ -84,15 +83,21 @@ func (d *Document) Line(number int) text.Line {
 	if part.coloured != nil {
 		return part.coloured[number-part.first]
 	}
-	if !part.lexed && !slices.Contains(d.library.wanted, part) {
-		d.library.wanted = append(d.library.wanted, part)
+	if !part.queued && len(d.wanted) == 0 {
+		part.queued = true
+		d.wanted <- part
 	}
-	return text.Of(theme.Plain, shown(d.lines[number-1]))
+	return text.Of(text.Plain, shown(d.lines[number-1]))
 }
 
 // Number draws a line's number, as wide as the document's largest.
-func (d *Document) Number(style theme.Style, number int) text.Line {
+func (d *Document) Number(style text.Style, number int) text.Line {
 	return text.Format(style, "%*d ", max(len(strconv.Itoa(len(d.lines))), 2), number)
+}
+
+// Numbered draws a line after its number.
+func (d *Document) Numbered(number int) text.Line {
+	return text.Join(d.Number(text.Faint, number), text.Space(1), d.Line(number))
 }
 
 // Query is text to search for. Its case matters only if it has a capital.
@@ -116,7 +121,7 @@ func (q Query) Highlight(line text.Line) text.Line {
 		return line
 	}
 	for _, match := range q.pattern.FindAllStringIndex(line.String(), 20) {
-		line = line.Mark(match[0], match[1], theme.Match|theme.Bold)
+		line = line.Mark(match[0], match[1], text.Match|text.Bold)
 	}
 	return line
 }

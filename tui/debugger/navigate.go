@@ -9,198 +9,178 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
-	"patchpilot/tui/dialog"
-	"patchpilot/tui/layout"
 	"patchpilot/tui/pane"
-	"patchpilot/tui/shell"
-	"patchpilot/tui/stepper"
 	"patchpilot/tui/text"
+	"patchpilot/tui/ui"
 )
 
-// list is what the four panes have in common.
-type list interface {
-	Move(scene pane.Scene, rows int)
-	Click(scene pane.Scene, row int)
-}
+// Move implements ui.Mover.
+func (m *Model) Move(rows int) { m.moveIn(m.focus, rows) }
 
-func (s *Screen) list(which layout.Pane) list {
-	return [...]list{layout.Steps: &s.steps, layout.Tests: &s.tests, layout.Source: &s.source, layout.Detail: &s.detail}[which]
-}
+// Page implements ui.Mover.
+func (m *Model) Page() int { return max(m.rects[m.focus].Inner().H-1, 1) }
 
-// Move implements keys.Mover.
-func (s *Screen) Move(rows int) { s.moveIn(s.focus, rows) }
-
-// Page implements keys.Mover.
-func (s *Screen) Page() int { return max(s.rects[s.focus].Inner().H-1, 1) }
-
-func (s *Screen) moveIn(which layout.Pane, rows int) {
-	s.list(which).Move(s.scene(), rows)
-	s.moved(which)
+func (m *Model) moveIn(which paneID, rows int) {
+	m.panes[which].Update(pane.MoveMsg(rows))
+	m.moved(which)
 }
 
 // moved has the source pane show what has been selected in a list.
-func (s *Screen) moved(which layout.Pane) {
+func (m *Model) moved(which paneID) {
 	switch which {
-	case layout.Steps:
-		s.source.Refollow()
-	case layout.Tests:
-		if _, place := s.tests.Selected(s.scene()); place.Path != "" {
-			s.source.Show(place, true)
+	case stepsPane:
+		m.source.Refollow()
+	case testsPane:
+		if _, place := m.tests.Selected(); place.Path != "" {
+			m.source.Show(place, true)
 		}
 	}
 }
 
-func (s *Screen) focusOn(which layout.Pane) {
-	if s.focus = which; which != layout.Source {
-		s.moved(which)
+func (m *Model) focusOn(which paneID) {
+	if m.focus = which; which != sourcePane {
+		m.moved(which)
 	}
-	if which == layout.Detail {
-		s.source.Refollow()
+	if which == detailPane {
+		m.source.Refollow()
 	}
 }
 
-func (s *Screen) cycle(direction layout.Pane) {
-	s.focusOn((s.focus + direction + layout.Panes) % layout.Panes)
+func (m *Model) cycle(direction paneID) {
+	m.focusOn((m.focus + direction + paneCount) % paneCount)
 }
 
-func (s *Screen) isZoomed() bool { return s.zoomed }
+func (m *Model) isZoomed() bool { return m.zoomed }
 
-func (s *Screen) toggleZoom() { s.zoomed = !s.zoomed }
+func (m *Model) toggleZoom() { m.zoomed = !m.zoomed }
 
-func (s *Screen) mouse(msg tea.MouseMsg) {
-	if shell.Clicked(msg) && s.timeline.Contains(msg.X, msg.Y) {
-		_, total := s.replay.Position()
-		s.replay.ScrubTo(1 + (msg.X-s.timeline.X)*total/s.timeline.W)
+func (m *Model) mouse(msg tea.MouseMsg) {
+	if ui.Clicked(msg, m.timeline) {
+		_, total := m.replay.Position()
+		m.replay.ScrubTo(1 + (msg.X-m.timeline.X)*total/m.timeline.W)
 	}
-	for i, rect := range s.rects {
-		switch which := layout.Pane(i); {
+	for i, rect := range m.rects {
+		switch which := paneID(i); {
 		case !rect.Contains(msg.X, msg.Y):
-		case shell.Wheel(msg) != 0:
-			s.moveIn(which, shell.Wheel(msg))
-		case shell.Clicked(msg):
+		case ui.Wheel(msg) != 0:
+			m.moveIn(which, ui.Wheel(msg))
+		case ui.Clicked(msg, rect):
 			if inner := rect.Inner(); inner.Contains(msg.X, msg.Y) {
-				s.list(which).Click(s.scene(), msg.Y-inner.Y)
+				m.panes[which].Update(pane.ClickMsg(msg.Y - inner.Y))
 			}
-			s.focusOn(which)
+			m.focusOn(which)
 		}
 	}
 }
 
-func (s *Screen) backToNow() {
-	s.steps.Selected = 0
-	if s.source.Refollow(); s.pausedFor(event.ForApproval) {
-		s.focusOn(layout.Detail)
+func (m *Model) backToNow() {
+	m.steps.Selected = 0
+	if m.source.Refollow(); m.pausedFor(event.ForApproval) {
+		m.focusOn(detailPane)
 	}
-}
-
-func (s *Screen) page(title string, render func(width int) []text.Line) {
-	s.dialog = dialog.NewPager(s.shell, title, render)
 }
 
 // stepInView is the number of the step being looked at, which a model may still be choosing.
-func (s *Screen) stepInView() int {
-	switch scene := s.scene(); {
-	case scene.Thinking() != nil:
-		return scene.Thinking().Step
-	case scene.Step != nil:
-		return scene.Step.Number
+func (m *Model) stepInView() int {
+	switch snap := m.snapshot(); {
+	case snap.Thinking() != nil:
+		return snap.Thinking().Step
+	case snap.Step != nil:
+		return snap.Step.Number
 	}
 	return 0
 }
 
-func (s *Screen) showStep() {
-	state, number := s.state(), s.stepInView()
-	s.page(fmt.Sprintf("Step %d", number), func(width int) []text.Line { return pane.Transcript(state, number, width) })
+func (m *Model) showStep() {
+	state, number := m.state(), m.stepInView()
+	m.Open(ui.NewPager(fmt.Sprintf("Step %d", number), func(width int) []text.Line { return pane.Transcript(state, number, width) }))
 }
 
-func (s *Screen) showOverview() {
-	s.page("This run", func(width int) []text.Line { return pane.Overview(s.state(), width) })
+func (m *Model) showOverview() {
+	m.Open(ui.NewPager("This run", func(width int) []text.Line { return pane.Overview(m.state(), width) }))
 }
 
-func (s *Screen) selectedTest() *report.Test {
-	test, _ := s.tests.Selected(s.scene())
+func (m *Model) selectedTest() *report.Test {
+	test, _ := m.tests.Selected()
 	return test
 }
 
 // openTest goes to the line of a traceback's row, or shows the whole result of a test's row.
-func (s *Screen) openTest() {
-	test, place := s.tests.Selected(s.scene())
+func (m *Model) openTest() {
+	test, place := m.tests.Selected()
 	if place != test.Place {
-		s.focusOn(layout.Source)
+		m.focusOn(sourcePane)
 		return
 	}
-	s.page(pane.TestName(test.ID), func(width int) []text.Line { return s.tests.Report(test, width) })
+	m.Open(ui.NewPager(pane.TestName(test.ID), func(width int) []text.Line { return m.tests.Report(test, width) }))
 }
 
-func (s *Screen) openFile() {
-	s.listFiles()
-	s.dialog = &dialog.Menu{
-		Title: "Open a file",
-		Items: func() []dialog.Item { return fileItems(s.paths()) },
-		Choose: func(index int) {
-			s.source.Show(report.Place{Path: s.paths()[index]}, false)
-			s.focusOn(layout.Source)
-		},
-	}
+func (m *Model) openFile() {
+	m.listFiles()
+	m.Open(ui.NewMenu("Open a file", m.fileItems, func(index int) {
+		m.source.Show(report.Place{Path: m.paths()[index]}, false)
+		m.focusOn(sourcePane)
+	}))
 }
 
-func (s *Screen) search() {
-	s.focusOn(layout.Source)
-	s.dialog = dialog.NewPrompt("Search in "+s.source.Place().Path, "", "search", func(values []string) {
-		s.source.Search(s.scene(), values[0])
-	}, dialog.Field{Placeholder: "text to find"})
+func (m *Model) search() {
+	m.focusOn(sourcePane)
+	m.Open(ui.NewPrompt("Search in "+m.source.Place().Path, "", "search", func(values []string) {
+		m.source.Search(values[0])
+	}, ui.Field{Placeholder: "text to find"}))
 }
 
-func (s *Screen) goToLine() {
-	s.dialog = dialog.NewPrompt("Go to line", "", "go", func(values []string) {
+func (m *Model) goToLine() {
+	m.Open(ui.NewPrompt("Go to line", "", "go", func(values []string) {
 		if line, err := strconv.Atoi(values[0]); err == nil {
-			s.source.Move(s.scene(), line-s.source.Place().Line)
+			m.source.GoTo(line)
 		} else {
-			s.warn("That is not a line number.")
+			m.warn("That is not a line number.")
 		}
-	}, dialog.Field{Placeholder: "number"})
+	}, ui.Field{Placeholder: "number"}))
 }
 
 // record opens the recording of the selected test, asking for it first in a live run.
-func (s *Screen) record() {
-	if s.live == nil {
-		s.openRecording(s.replay.Whole.Recorded)
+func (m *Model) record() {
+	if m.live == nil {
+		m.openRecording(m.replay.Whole.Recorded)
 		return
 	}
-	test := s.selectedTest().ID
-	if patch := s.patch(); s.focus != layout.Tests && patch != nil && patch.Proposal.Verdict != nil {
+	test := m.selectedTest().ID
+	if patch := m.patch(); m.focus != testsPane && patch != nil && patch.Proposal.Verdict != nil {
 		// With no test picked, one that the patch changes explains it best.
 		verdict := patch.Proposal.Verdict
 		test = slices.Concat(verdict.Broken, verdict.Fixed, []string{test})[0]
 	}
-	s.seen.recording = true
-	s.tell("Recording " + pane.TestName(test) + "…")
-	s.live.Send(event.Command{Verb: event.Record, Test: test})
+	m.seen.recording = true
+	m.tell("Recording " + pane.TestName(test) + "…")
+	m.live.Send(event.Command{Verb: event.Record, Test: test})
 }
 
-func (s *Screen) openRecording(recorded *event.Recorded) {
-	s.dialog = stepper.New(*recorded, s.scene().Open)
+func (m *Model) openRecording(recorded *event.Recorded) {
+	m.Open(newStepper(*recorded, m.snapshot().Open))
 }
 
 // copy puts the focused pane's subject on the clipboard.
-func (s *Screen) copy() {
-	scene := s.scene()
-	what, content := "the step", text.Plain(pane.Transcript(scene.State, max(s.stepInView(), 1), text.Unwrapped))
-	if patch := s.patch(); s.focus == layout.Detail && patch != nil {
+func (m *Model) copy() {
+	snap := m.snapshot()
+	what, content := "the step", text.Unstyled(pane.Transcript(snap.State, max(m.stepInView(), 1), text.Unwrapped))
+	if patch := m.patch(); m.focus == detailPane && patch != nil {
 		what, content = "the diff", patch.Unified()
-	} else if test := s.selectedTest(); s.focus == layout.Tests && test != nil {
-		what, content = "the test's result", text.Plain(s.tests.Report(test, text.Unwrapped))
-	} else if document := s.source.Document(scene); s.focus == layout.Source && document != nil {
-		what, content = "the line", text.Printable(document.Text(s.source.Place().Line))
+	} else if test := m.selectedTest(); m.focus == testsPane && test != nil {
+		what, content = "the test's result", text.Unstyled(m.tests.Report(test, text.Unwrapped))
+	} else if document := m.source.Document(); m.focus == sourcePane && document != nil {
+		what, content = "the line", text.Printable(document.Text(m.source.Place().Line))
 	}
-	s.shell.Copy(content)
-	s.tell("Copied " + what + ".")
+	ui.Copy(content)
+	m.tell("Copied " + what + ".")
 }
 
-func (s *Screen) toggleMouse() {
-	if s.shell.ToggleMouse() {
-		s.tell("The mouse selects text now. M gives it back to PatchPilot.")
+func (m *Model) toggleMouse() tea.Cmd {
+	if m.mouseOff = !m.mouseOff; m.mouseOff {
+		m.tell("The mouse selects text now. M gives it back to PatchPilot.")
 	} else {
-		s.tell("The mouse clicks and scrolls again.")
+		m.tell("The mouse clicks and scrolls again.")
 	}
+	return ui.ReleaseMouse(m.mouseOff)
 }

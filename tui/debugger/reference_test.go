@@ -2,14 +2,15 @@ package debugger_test
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"patchpilot/tools/testkit"
 	"patchpilot/tui/debugger"
-	"patchpilot/tui/keys"
 	"patchpilot/tui/picker"
+	"patchpilot/tui/ui"
 )
 
 var update = flag.Bool("update", false, "rewrite the key reference")
@@ -22,10 +23,22 @@ func TestKeyReference(t *testing.T) {
 	content, err := os.ReadFile(page)
 	testkit.Must(t, err)
 	manual, got, _ := strings.Cut(string(content), marker)
-	want := keys.Markdown(append(debugger.Sections(), picker.Keys.Sections()...))
+	want := markdown(append(debugger.Sections(), picker.Keys.Sections()...))
 	if *update {
 		testkit.Must(t, os.WriteFile(page, []byte(manual+marker+want), 0o644))
 	} else if got != want {
 		t.Errorf("%s does not list the real keys; run this test with -update", page)
 	}
+}
+
+// markdown writes the sections as the key reference of the docs.
+func markdown(sections []ui.Section) string {
+	var out strings.Builder
+	for _, section := range sections {
+		fmt.Fprintf(&out, "\n### %s\n\n| Key | Action |\n|---|---|\n", section.Title)
+		for _, entry := range section.Entries {
+			fmt.Fprintf(&out, "| `%s` | %s |\n", strings.Join(entry.Keys, "` `"), entry.Help)
+		}
+	}
+	return out.String()
 }

@@ -3,21 +3,23 @@ package pane
 import (
 	"slices"
 
-	"patchpilot/tui/diffview"
-	"patchpilot/tui/keys"
-	"patchpilot/tui/layout"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"patchpilot/tui/code"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/ui"
 )
 
 // Detail shows what the moment is about: a patch with its evidence, a model's reply, or a step.
 type Detail struct {
+	Base
 	SideBySide bool
 
-	patch   *Patch
-	subject subject
-	scroll  layout.Scroll
-	starts  []int
+	patch    *Patch
+	subject  subject
+	viewport ui.Viewport
+	content  content
+	starts   []int
 }
 
 // subject identifies what is shown. The scrolling starts afresh when it changes.
@@ -27,22 +29,23 @@ type subject struct {
 }
 
 // Patch returns the patch that the pane shows at a moment, or nil.
-func (p *Detail) Patch(scene Scene) *Patch {
-	proposal := scene.Proposal()
+func (p *Detail) Patch() *Patch {
+	snap := p.Snapshot()
+	proposal := snap.Proposal()
 	// A call that waits to be run comes first, if it has anything to show.
-	if scene.Waiting() && hasArguments(scene.Step) {
+	if snap.Waiting() && hasArguments(snap.Step) {
 		proposal = nil
 	}
-	next := subject{calls: len(scene.State.Calls)}
+	next := subject{calls: len(snap.State.Calls)}
 	if proposal != nil {
-		next = subject{proposal: proposal.ID, whole: proposal.ID == scene.Accepted}
-	} else if scene.Step != nil {
-		next.step = scene.Step.Number
+		next = subject{proposal: proposal.ID, whole: proposal.ID == snap.Accepted}
+	} else if snap.Step != nil {
+		next.step = snap.Step.Number
 	}
 	if next != p.subject {
-		p.subject, p.scroll, p.patch = next, layout.Scroll{}, nil
+		p.subject, p.viewport, p.patch = next, ui.Viewport{}, nil
 		if proposal != nil {
-			p.patch = newPatch(scene, proposal)
+			p.patch = newPatch(snap, proposal)
 		}
 	}
 	if p.patch != nil {
@@ -51,62 +54,66 @@ func (p *Detail) Patch(scene Scene) *Patch {
 	return p.patch
 }
 
-// Move scrolls.
-func (p *Detail) Move(_ Scene, delta int) { p.scroll.Move(delta) }
-
-// Click selects the hunk on a row of the window.
-func (p *Detail) Click(scene Scene, row int) {
-	if patch := p.Patch(scene); patch != nil {
-		after, _ := slices.BinarySearch(p.starts, p.scroll.Top+row+1)
-		patch.Selected = layout.Clamp(after-1, 0, patch.Len()-1)
+// Update scrolls, or selects the hunk that was clicked.
+func (p *Detail) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case MoveMsg:
+		p.viewport.Move(int(msg))
+	case ClickMsg:
+		if patch := p.Patch(); patch != nil {
+			after, _ := slices.BinarySearch(p.starts, p.viewport.YOffset+int(msg)+1)
+			patch.Selected = ui.Clamp(after-1, 0, patch.Len()-1)
+		}
 	}
+	return p, nil
 }
 
 // NextHunk selects the next hunk, for 1, or the one before, for -1, and scrolls to it.
 func (p *Detail) NextHunk(direction int) {
 	if p.patch.Select(direction); p.patch.Selected < len(p.starts) {
-		p.scroll.Top = p.starts[p.patch.Selected]
+		p.viewport.YOffset = p.starts[p.patch.Selected]
 	}
 }
 
-// Content is all that a Detail has to show, before it is known how much will fit.
-type Content struct {
-	box  layout.Box
-	Rows []text.Line
-	tail bool // keep the end in sight
+// content is all that a Detail has to show, before it is known how much will fit.
+type content struct {
+	title string
+	about text.Line
+	rows  []text.Line
+	tail  bool // keep the end in sight
 }
 
-// Content draws everything. Roomy allows more context, and choosing offers to leave hunks out.
-func (p *Detail) Content(scene Scene, width int, roomy, choosing bool) Content {
-	patch := p.Patch(scene)
+// Prepare lays out all that the pane has to show at a width, and returns its height. Roomy allows
+// more context, and choosing offers to leave hunks out.
+func (p *Detail) Prepare(width int, roomy, choosing bool) int {
+	snap, patch := p.Snapshot(), p.Patch()
 	if patch == nil {
-		content := activity(scene, width-2)
-		content.Rows = layout.Indent(content.Rows)
-		return content
+		p.content = activity(snap, width-2)
+		p.content.rows = text.Indent(p.content.rows)
+		return len(p.content.rows)
 	}
-	look := diffview.Look{Width: width, SideBySide: p.SideBySide, Choosing: choosing}
+	options := code.DiffOptions{Width: width, SideBySide: p.SideBySide, Choosing: choosing}
 	var gap []text.Line
 	if roomy {
-		look.Context, gap = 3, []text.Line{nil}
+		options.Context, gap = 3, []text.Line{nil}
 	}
-	warnings := layout.Indent(patch.warnings(scene, width-2))
+	warnings := text.Indent(patch.warnings(snap, width-2))
 	var diff []text.Line
-	if diff, p.starts = patch.Rows(look); len(diff) == 0 {
-		diff = []text.Line{text.Of(theme.Muted, " No line differs.")}
+	if diff, p.starts = patch.Rows(options); len(diff) == 0 {
+		diff = []text.Line{text.Of(text.Muted, " No line differs.")}
 	}
 	for i := range p.starts {
 		p.starts[i] += len(warnings)
 	}
-	return Content{
-		box:  layout.Box{Title: "Diff", About: patch.headline(scene)},
-		Rows: slices.Concat(warnings, diff, gap, layout.Indent(patch.evidence(scene, width-2))),
-	}
+	rows := slices.Concat(warnings, diff, gap, text.Indent(patch.evidence(snap, width-2)))
+	p.content = content{title: "Diff", about: patch.headline(snap), rows: rows}
+	return len(rows)
 }
 
-// Draw shows as much of the content as fits.
-func (p *Detail) Draw(content Content, height int) layout.Box {
-	if content.tail {
-		p.scroll.Move(keys.Far)
+// View shows as much of what was prepared as fits.
+func (p *Detail) View() string {
+	if p.content.tail {
+		p.viewport.Move(ui.Far)
 	}
-	return p.scroll.Window(content.box, content.Rows, height)
+	return p.viewport.View(p.titled(p.content.title, p.content.about), p.content.rows)
 }

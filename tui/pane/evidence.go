@@ -7,18 +7,16 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
-	"patchpilot/tui/layout"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
 )
 
 // verdict is the gate's verdict on what is shown. For the checkpoint it adds up the patches that made it.
-func (p *Patch) verdict(scene Scene) *report.Verdict {
-	if !p.AsProposed() || scene.Verdict(p.Proposal) == nil {
+func (p *Patch) verdict(snap Snapshot) *report.Verdict {
+	if !p.AsProposed() || snap.Verdict(p.Proposal) == nil {
 		return nil
 	}
 	var sum report.Verdict
-	for _, part := range p.parts(scene) {
+	for _, part := range p.parts(snap) {
 		if part.Verdict != nil {
 			earlier := sum
 			sum = *part.Verdict
@@ -28,57 +26,57 @@ func (p *Patch) verdict(scene Scene) *report.Verdict {
 	return &sum
 }
 
-func (p *Patch) headline(scene Scene) text.Line {
+func (p *Patch) headline(snap Snapshot) text.Line {
 	var file, fate text.Line
 	if len(p.Files) == 1 {
-		file = text.Of(theme.Muted, p.Files[0].Path)
+		file = text.Of(text.Muted, p.Files[0].Path)
 	}
-	if p.Proposal.ID != scene.Trial && !p.whole && p.Rival() == nil {
-		fate = text.Of(theme.Warn|theme.Bold, fateWords[p.Proposal.Fate])
+	if p.Proposal.ID != snap.Trial && !p.whole && p.Rival() == nil {
+		fate = text.Of(text.Warn|text.Bold, fateWords[p.Proposal.Fate])
 	}
-	tested := text.Of(theme.Warn, "not tested yet")
+	tested := text.Of(text.Warn, "not tested yet")
 	if p.Rival() != nil {
-		tested = text.Format(theme.Warn, "rival %d of %d, not verified yet", p.rival+1, len(p.Rivals))
+		tested = text.Format(text.Warn, "rival %d of %d, not verified yet", p.rival+1, len(p.Rivals))
 	} else if !p.AsProposed() {
-		tested = text.Format(theme.Warn, "%d of %d hunks, not tested yet", p.Taken(), p.Len())
-	} else if verdict := p.verdict(scene); verdict != nil {
-		ink := theme.Bad
+		tested = text.Format(text.Warn, "%d of %d hunks, not tested yet", p.Taken(), p.Len())
+	} else if verdict := p.verdict(snap); verdict != nil {
+		ink := text.Bad
 		if verdict.Keeps() {
-			ink = theme.Good
+			ink = text.Good
 		}
-		tested = text.Format(ink|theme.Bold, "fixes %d, breaks %d", len(verdict.Fixed), len(verdict.Broken))
+		tested = text.Format(ink|text.Bold, "fixes %d, breaks %d", len(verdict.Fixed), len(verdict.Broken))
 	}
 	return text.Separated(text.Space(2), fate, tested, file)
 }
 
 // warnings go above the diff, where they cannot be missed.
-func (p *Patch) warnings(scene Scene, width int) (rows []text.Line) {
-	if verdict := p.verdict(scene); verdict != nil {
+func (p *Patch) warnings(snap Snapshot, width int) (rows []text.Line) {
+	if verdict := p.verdict(snap); verdict != nil {
 		for _, refusal := range verdict.Refusals {
-			rows = append(rows, text.Hang(text.Of(theme.Bad|theme.Bold, "✗ Refused: "), theme.Bad, refusal, width)...)
+			rows = append(rows, text.Hang(text.Of(text.Bad|text.Bold, "✗ Refused: "), text.Bad, refusal, width)...)
 		}
 		for _, flag := range verdict.Flags {
-			rows = append(rows, text.Hang(text.Of(theme.Warn|theme.Bold, "! Flagged: "), theme.Warn, flag, width)...)
+			rows = append(rows, text.Hang(text.Of(text.Warn|text.Bold, "! Flagged: "), text.Warn, flag, width)...)
 		}
 	}
 	return rows
 }
 
-func (p *Patch) evidence(scene Scene, width int) []text.Line {
+func (p *Patch) evidence(snap Snapshot, width int) []text.Line {
 	rows := p.rivalry(width)
 	if rival := p.Rival(); rival != nil {
 		return append(rows, origin(*rival, nil, width)...)
 	}
-	if verdict := p.verdict(scene); verdict != nil {
+	if verdict := p.verdict(snap); verdict != nil {
 		rows = slices.Concat(rows,
-			text.Field("Fixes", theme.Good, testNames(verdict.Fixed), width),
-			text.Field("Breaks", theme.Bad, testNames(verdict.Broken), width),
-			text.Field("Leaves", theme.Warn, testNames(verdict.Remaining), width))
+			text.Field("Fixes", text.Good, testNames(verdict.Fixed), width),
+			text.Field("Breaks", text.Bad, testNames(verdict.Broken), width),
+			text.Field("Leaves", text.Warn, testNames(verdict.Remaining), width))
 	}
-	if p.Proposal.Fate == event.WasRejected && p.Proposal.ID != scene.Trial {
-		rows = append(rows, text.Field("Reason", theme.Warn, p.Proposal.Cause, width)...)
+	if p.Proposal.Fate == event.WasRejected && p.Proposal.ID != snap.Trial {
+		rows = append(rows, text.Field("Reason", text.Warn, p.Proposal.Cause, width)...)
 	}
-	for _, part := range p.parts(scene) {
+	for _, part := range p.parts(snap) {
 		candidate := cmp.Or(part.Search.Survivor(part.Candidate), &report.Candidate{By: part.By})
 		rows = append(rows, origin(*candidate, part.Search, width)...)
 	}
@@ -86,20 +84,20 @@ func (p *Patch) evidence(scene Scene, width int) []text.Line {
 }
 
 // parts returns the proposals whose work the diff shows.
-func (p *Patch) parts(scene Scene) []event.Proposal {
+func (p *Patch) parts(snap Snapshot) []event.Proposal {
 	if !p.whole {
 		return []event.Proposal{*p.Proposal}
 	}
-	then := *scene.State
-	then.Moment = scene.Moment
+	then := *snap.State
+	then.Moment = snap.Moment
 	return then.KeptProposals()
 }
 
 // origin says who found a patch, and how far the search that ranked it first trusts it.
 func origin(candidate report.Candidate, search *report.Search, width int) []text.Line {
 	rows := slices.Concat(
-		text.Field("By", theme.Plain, strings.TrimSuffix(candidate.By+": "+candidate.Idea, ": "), width),
-		text.Field("Weakness", theme.Warn, candidate.Weakness, width))
+		text.Field("By", text.Plain, strings.TrimSuffix(candidate.By+": "+candidate.Idea, ": "), width),
+		text.Field("Weakness", text.Warn, candidate.Weakness, width))
 	if search != nil && len(search.Survivors) > 0 && search.Survivors[0].ID == candidate.ID {
 		rows = append(rows, strength(search, width)...)
 	}
@@ -107,9 +105,9 @@ func origin(candidate report.Candidate, search *report.Search, width int) []text
 }
 
 func strength(search *report.Search, width int) []text.Line {
-	ink := theme.Plain
+	ink := text.Plain
 	if search.Strength == report.Weak {
-		ink = theme.Warn
+		ink = text.Warn
 	}
 	return text.Field("Evidence", ink, strings.Trim(string(search.Strength)+": "+search.Evidence, ": "), width)
 }
@@ -122,17 +120,17 @@ func (p *Patch) rivalry(width int) []text.Line {
 	if differ := p.Proposal.Search.Disagreement; differ != nil {
 		heading = "they differ on " + differ.Call
 	}
-	rows := text.Field("Rivals", theme.Plain, heading, width)
+	rows := text.Field("Rivals", text.Plain, heading, width)
 	results, widest := make([]text.Line, len(p.Rivals)), 0
 	for i, rival := range p.Rivals {
 		if result := answer(p.Proposal.Search, rival.ID).Result; result != "" {
-			results[i] = text.Of(theme.Value|theme.Bold, "→ "+result).Shorten(width/2).Add(theme.Plain, "  ")
+			results[i] = text.Of(text.Value|text.Bold, "→ "+result).Shorten(width/2).Add(text.Plain, "  ")
 			widest = max(widest, results[i].Width())
 		}
 	}
 	for i, rival := range p.Rivals {
-		row := text.Join(text.Format(theme.Muted, "%d ", i+1), results[i].Fit(widest)).Add(theme.Plain, gist(rival))
-		rows = append(rows, text.Join(text.Space(9), layout.Pointed(row, i == p.rival, width-9)))
+		row := text.Join(text.Format(text.Muted, "%d ", i+1), results[i].Fit(widest)).Add(text.Plain, gist(rival))
+		rows = append(rows, text.Join(text.Space(9), text.Pointed(row, i == p.rival, width-9)))
 	}
 	return rows
 }

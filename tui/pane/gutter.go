@@ -7,7 +7,6 @@ import (
 	"patchpilot/tools/report"
 	"patchpilot/tui/code"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
 )
 
 // annotations is what a moment knows about the lines of one file.
@@ -18,18 +17,18 @@ type annotations struct {
 	changes  []patch.Hunk
 }
 
-func annotate(scene Scene, path string, document *code.Document, changes []patch.Hunk) annotations {
+func annotate(snap Snapshot, path string, document *code.Document, changes []patch.Hunk) annotations {
 	notes := annotations{ranks: map[int]int{}, marks: map[int]report.MarkKind{}, changes: changes}
 	// Suspects are lines of the checkpoint, and would be misplaced in any other text.
-	if scene.Location != nil && document == stored(scene, scene.Checkpoint, path) {
-		notes.suspects = scene.Location.Lines
+	if snap.Location != nil && document == stored(snap, snap.Checkpoint, path) {
+		notes.suspects = snap.Location.Lines
 	}
 	for rank, suspect := range notes.suspects {
 		if suspect.Path == path {
 			notes.ranks[suspect.Line] = rank
 		}
 	}
-	for _, mark := range scene.State.Marks {
+	for _, mark := range snap.State.Marks {
 		if mark.Path == path {
 			notes.marks[mark.Line] = mark.Kind
 		}
@@ -42,11 +41,11 @@ func (a annotations) gutter(line int) text.Line {
 	mark := text.Space(1)
 	switch {
 	case a.marks[line] == report.MarkSuspect:
-		mark = text.Of(theme.Warn|theme.Bold, "!")
+		mark = text.Of(text.Warn|text.Bold, "!")
 	case a.marks[line] == report.MarkOffLimits:
-		mark = text.Of(theme.Accent|theme.Bold, "×")
+		mark = text.Of(text.Accent|text.Bold, "×")
 	case slices.ContainsFunc(a.changes, func(h patch.Hunk) bool { return line >= h.NewLine && line < h.NewLine+len(h.New) }):
-		mark = text.Of(theme.Good|theme.Bold, "+")
+		mark = text.Of(text.Good|text.Bold, "+")
 	}
 	if rank, suspected := a.ranks[line]; suspected {
 		return text.Join(mark, suspicion(a.suspects, rank), text.Space(1))
@@ -57,11 +56,11 @@ func (a annotations) gutter(line int) text.Line {
 func suspicion(suspects []report.Suspect, rank int) text.Line {
 	switch score, top := suspects[rank].Score, suspects[0].Score; {
 	case score >= top*0.95:
-		return text.Of(theme.Bad, "█")
+		return text.Of(text.Bad, "█")
 	case score >= top*0.6:
-		return text.Of(theme.Warn, "▌")
+		return text.Of(text.Warn, "▌")
 	}
-	return text.Of(theme.Faint, "▎")
+	return text.Of(text.Faint, "▎")
 }
 
 func (a annotations) values(line int) text.Line {
@@ -72,9 +71,9 @@ func (a annotations) values(line int) text.Line {
 	var seen []text.Line
 	for _, value := range a.suspects[rank].Values {
 		if value.Name == "return" {
-			seen = append(seen, text.Of(theme.Value|theme.Bold, "→ "+value.Repr))
+			seen = append(seen, text.Of(text.Value|text.Bold, "→ "+value.Repr))
 		} else {
-			seen = append(seen, text.Of(theme.Value, value.Name+"="+value.Repr))
+			seen = append(seen, text.Of(text.Value, value.Name+"="+value.Repr))
 		}
 	}
 	return text.Separated(text.Space(1), seen...)
@@ -84,15 +83,15 @@ func (a annotations) values(line int) text.Line {
 func (a annotations) explain(line int) text.Line {
 	switch a.marks[line] {
 	case report.MarkSuspect:
-		return text.Of(theme.Warn, "! you marked this line as suspect")
+		return text.Of(text.Warn, "! you marked this line as suspect")
 	case report.MarkOffLimits:
-		return text.Of(theme.Accent, "× you marked this line as off limits")
+		return text.Of(text.Accent, "× you marked this line as off limits")
 	}
 	rank, suspected := a.ranks[line]
 	if !suspected {
 		return nil
 	}
-	return text.Separated(text.Of(theme.Muted, ": "),
-		text.Join(suspicion(a.suspects, rank), text.Format(theme.Muted, " suspect %d of %d", rank+1, len(a.suspects))),
-		text.Of(theme.Muted, a.suspects[rank].Why))
+	return text.Separated(text.Of(text.Muted, ": "),
+		text.Join(suspicion(a.suspects, rank), text.Format(text.Muted, " suspect %d of %d", rank+1, len(a.suspects))),
+		text.Of(text.Muted, a.suspects[rank].Why))
 }

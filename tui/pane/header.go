@@ -9,7 +9,6 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
 )
 
 // fact is one part of the header, with what it becomes as room runs out. Its last form stays.
@@ -20,16 +19,16 @@ type fact struct {
 
 // Header says what is being repaired, where, by whom, and how much of the budget is spent.
 func Header(state *event.State, unlogged time.Duration, width int) text.Line {
-	title, label := text.Of(theme.Bold, state.Title), text.Of(theme.Muted, state.Label)
+	title, label := text.Of(text.Bold, state.Title), text.Of(text.Muted, state.Label)
 	left := []fact{
-		{[]text.Line{text.Of(theme.Accent|theme.Bold, "PatchPilot"), nil}, 4},
+		{[]text.Line{text.Of(text.Accent|text.Bold, "PatchPilot"), nil}, 4},
 		{[]text.Line{title, title.Shorten(24), title.Shorten(12)}, 3},
 		{[]text.Line{label, label.Tail(12), nil}, 6},
 		modelFact(state),
 		{[]text.Line{sandbox(state.Sandbox)}, 0},
 	}
 	if state.Remote {
-		left = append(left, fact{[]text.Line{text.Of(theme.Warn|theme.Badge, " code leaves this machine "), text.Of(theme.Warn|theme.Badge, " code is sent out ")}, 5})
+		left = append(left, fact{[]text.Line{text.Of(text.Warn|text.Badge, " code leaves this machine "), text.Of(text.Warn|text.Badge, " code is sent out ")}, 5})
 	}
 	right := budgets(state, unlogged)
 	for width-2 < joined(left).Width()+2+joined(right).Width() && shrink(left, right) {
@@ -44,18 +43,18 @@ func modelFact(state *event.State) fact {
 	if state.Policy == "" {
 		return fact{forms: []text.Line{nil}}
 	}
-	model := text.Of(theme.Muted, "no model")
+	model := text.Of(text.Muted, "no model")
 	if state.Model != "" {
-		model = text.Of(theme.Value, state.Model)
+		model = text.Of(text.Value, state.Model)
 	}
-	return fact{[]text.Line{text.Join(text.Of(theme.Muted, "policy "+state.Policy+", "), model), model.Shorten(20)}, 1}
+	return fact{[]text.Line{text.Join(text.Of(text.Muted, "policy "+state.Policy+", "), model), model.Shorten(20)}, 1}
 }
 
 func sandbox(label string) text.Line {
 	if label != "" && label == strings.ToUpper(label) {
-		return text.Of(theme.Bad|theme.Badge, " "+label+" ")
+		return text.Of(text.Bad|text.Badge, " "+label+" ")
 	}
-	return text.Of(theme.Muted, label)
+	return text.Of(text.Muted, label)
 }
 
 func budgets(state *event.State, unlogged time.Duration) []fact {
@@ -63,14 +62,14 @@ func budgets(state *event.State, unlogged time.Duration) []fact {
 	if limit == (event.Budget{}) {
 		return nil
 	}
-	ink := func(spent, limit float64) theme.Style {
+	ink := func(spent, limit float64) text.Style {
 		if spent >= limit*0.8 {
-			return theme.Warn | theme.Bold
+			return text.Warn | text.Bold
 		}
-		return theme.Plain
+		return text.Plain
 	}
 	meter := func(name string, spent, limit int) text.Line {
-		return text.Of(theme.Muted, name+" ").Add(ink(float64(spent), float64(limit)), fmt.Sprintf("%d/%d", spent, limit))
+		return text.Of(text.Muted, name+" ").Add(ink(float64(spent), float64(limit)), fmt.Sprintf("%d/%d", spent, limit))
 	}
 	seconds := spent.Seconds + unlogged.Seconds()
 	clock := text.Format(ink(seconds, limit.Seconds), "%.1fs", seconds)
@@ -78,7 +77,7 @@ func budgets(state *event.State, unlogged time.Duration) []fact {
 		{[]text.Line{meter("step", spent.Steps, limit.Steps)}, 0},
 		{[]text.Line{meter("call", spent.ToolCalls, limit.ToolCalls), nil}, 2},
 		{[]text.Line{meter("patch", spent.Patches, limit.Patches), nil}, 7},
-		{[]text.Line{clock.Add(theme.Muted, fmt.Sprintf("/%.0fs", limit.Seconds)), clock}, 2},
+		{[]text.Line{clock.Add(text.Muted, fmt.Sprintf("/%.0fs", limit.Seconds)), clock}, 2},
 	}
 }
 
@@ -106,38 +105,4 @@ func shrink(sides ...[]fact) bool {
 	least := slices.MinFunc(able, func(a, b *fact) int { return cmp.Compare(a.worth, b.worth) })
 	least.forms = least.forms[1:]
 	return true
-}
-
-// Overview draws what the header has no room for: the setting, the person's steering and every note.
-func Overview(state *event.State, width int) (rows []text.Line) {
-	field := func(name, value string) { rows = append(rows, text.Field(name, theme.Plain, value, width)...) }
-	spent, limit := state.Spent, state.Budget
-	field("Run", state.Run)
-	field("Project", state.Project)
-	field("Goal", state.Goal)
-	field("Python", state.Python)
-	field("Sandbox", state.Confinement)
-	field("Policy", state.Policy)
-	field("Model", cmp.Or(strings.TrimSpace(state.Model+"  "+state.Endpoint), "none"))
-	if prompt, reply := state.Tokens(); prompt+reply > 0 {
-		field("Tokens", fmt.Sprintf("%d read, %d written", prompt, reply))
-	}
-	field("Spent", fmt.Sprintf("%d of %d steps, %d of %d tool calls, %d of %d patches, %.1f of %.0f seconds",
-		spent.Steps, limit.Steps, spent.ToolCalls, limit.ToolCalls, spent.Patches, limit.Patches, spent.Seconds, limit.Seconds))
-	for _, hint := range state.Hints {
-		field("Hint", hint)
-	}
-	for _, mark := range state.Marks {
-		field("Mark", mark.String()+" is "+strings.ReplaceAll(string(mark.Kind), "_", " "))
-	}
-	for _, breakpoint := range state.Breakpoints {
-		field("Break on", breakpoint.String())
-	}
-	for _, note := range state.Notes {
-		field(map[bool]string{false: "Note", true: "Warning"}[note.Warning], note.Text)
-	}
-	if state.End != nil {
-		field("Ending", string(state.End.Ending)+": "+state.End.Cause)
-	}
-	return rows
 }

@@ -7,12 +7,11 @@ import (
 	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
 	"patchpilot/tui/code"
-	"patchpilot/tui/diffview"
 )
 
 // Patch is a proposal under review: its diff, or that of the rival that the person has flipped to.
 type Patch struct {
-	*diffview.Diff
+	*code.Diff
 	Proposal *event.Proposal
 	// Rivals are the survivors of the search that found the proposal, itself among them.
 	Rivals []report.Candidate
@@ -21,14 +20,14 @@ type Patch struct {
 	rival int
 }
 
-func newPatch(scene Scene, proposal *event.Proposal) *Patch {
-	p := &Patch{Proposal: proposal, whole: scene.Accepted == proposal.ID}
+func newPatch(snap Snapshot, proposal *event.Proposal) *Patch {
+	p := &Patch{Proposal: proposal, whole: snap.Accepted == proposal.ID}
 	if search := proposal.Search; search != nil && len(search.Survivors) > 1 && !p.whole {
 		if p.rival = slices.IndexFunc(search.Survivors, p.proposed); p.rival >= 0 {
 			p.Rivals = search.Survivors
 		}
 	}
-	p.compare(scene)
+	p.compare(snap)
 	return p
 }
 
@@ -48,9 +47,9 @@ func (p *Patch) Rival() *report.Candidate {
 func (p *Patch) AsProposed() bool { return p.Rival() == nil && p.Taken() == p.Len() }
 
 // Flip shows the next rival, for 1, or the one before, for -1.
-func (p *Patch) Flip(scene Scene, direction int) {
+func (p *Patch) Flip(snap Snapshot, direction int) {
 	p.rival = (p.rival + direction + len(p.Rivals)) % len(p.Rivals)
-	p.compare(scene)
+	p.compare(snap)
 }
 
 // Answer returns what the patch being shown does with the input on which the rivals differ.
@@ -81,9 +80,9 @@ func (p *Patch) Focus() report.Place {
 	return before
 }
 
-func (p *Patch) compare(scene Scene) {
+func (p *Patch) compare(snap Snapshot) {
 	if rival := p.Rival(); rival != nil {
-		p.Diff = editsDiff(scene, p.Proposal.Base, rival.Edits)
+		p.Diff = editsDiff(snap, p.Proposal.Base, rival.Edits)
 		return
 	}
 	base := p.Proposal.Base
@@ -94,39 +93,39 @@ func (p *Patch) compare(scene Scene) {
 	for _, change := range slices.Concat(base.Changes, p.Proposal.Revision.Changes) {
 		paths = append(paths, change.Path)
 	}
-	var files []diffview.File
+	var files []code.File
 	for _, path := range distinct(paths) {
-		if before, after := stored(scene, base, path), stored(scene, p.Proposal.Revision, path); before.Content != after.Content {
-			files = append(files, diffview.File{Path: path, Before: before, After: after})
+		if before, after := stored(snap, base, path), stored(snap, p.Proposal.Revision, path); before.Content != after.Content {
+			files = append(files, code.File{Path: path, Before: before, After: after})
 		}
 	}
-	p.Diff = diffview.New(files)
+	p.Diff = code.NewDiff(files)
 }
 
 // editsDiff shows what edits would do to a revision, in the files to which they apply.
-func editsDiff(scene Scene, base event.Revision, edits []report.Edit) *diffview.Diff {
+func editsDiff(snap Snapshot, base event.Revision, edits []report.Edit) *code.Diff {
 	byPath := map[string][]report.Edit{}
 	var paths []string
 	for _, edit := range edits {
 		byPath[edit.Path], paths = append(byPath[edit.Path], edit), append(paths, edit.Path)
 	}
-	var files []diffview.File
+	var files []code.File
 	for _, path := range distinct(paths) {
 		if byPath[path][0].Old != "" {
-			scene.Open(base, path) // asks for the file if the log does not hold it yet
+			snap.Open(base, path) // asks for the file if the log does not hold it yet
 		}
-		before := stored(scene, base, path)
+		before := stored(snap, base, path)
 		if after, err := patch.Apply(before.Content, byPath[path]); err == nil {
-			files = append(files, diffview.File{Path: path, Before: before, After: scene.Library.Open(path, after, after)})
+			files = append(files, code.File{Path: path, Before: before, After: snap.Cache.Open(path, after, after)})
 		}
 	}
-	return diffview.New(files)
+	return code.NewDiff(files)
 }
 
 // stored returns a file of a revision, which is empty if it does not exist there.
-func stored(scene Scene, revision event.Revision, path string) *code.Document {
-	content, _ := scene.State.Content(revision, path)
-	return scene.Library.Open(path, content.Hash, content.Text)
+func stored(snap Snapshot, revision event.Revision, path string) *code.Document {
+	content, _ := snap.State.Content(revision, path)
+	return snap.Cache.Open(path, content.Hash, content.Text)
 }
 
 func distinct(names []string) []string {

@@ -3,21 +3,23 @@ package pane
 import (
 	"slices"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"patchpilot/agent/event"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
 	"patchpilot/tui/code"
-	"patchpilot/tui/layout"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/ui"
 )
 
 // Source shows a file, with suspicion in the gutter and the values that a failing test saw beside the lines.
 type Source struct {
+	Base
 	path     string
 	onTrial  bool // show the file with the patch on trial, as a traceback of that run needs
 	followed report.Place
-	cursor   layout.Cursor
+	cursor   ui.Cursor
 	shift    int
 
 	query    code.Query
@@ -28,6 +30,9 @@ type Source struct {
 	hunks    []patch.Hunk
 }
 
+// NotRead stands in for a file that the log does not hold.
+var NotRead = text.Of(text.Muted, " This run has not read that file.")
+
 // Follow goes where the action is, if it has moved. Until then the person's own position stays.
 func (p *Source) Follow(place report.Place) {
 	if place != p.followed && place.Path != "" {
@@ -36,12 +41,12 @@ func (p *Source) Follow(place report.Place) {
 	}
 }
 
-// Track is Follow for action that moves many times a second. It scrolls no more than it must.
-func (p *Source) Track(scene Scene, place report.Place) {
+// Track is Follow for action that moves many times a second.
+func (p *Source) Track(place report.Place) {
 	if place.Path != p.path {
 		p.Show(place, false)
 	}
-	p.Move(scene, place.Line-p.Place().Line)
+	p.GoTo(place.Line)
 	p.Refollow()
 }
 
@@ -58,31 +63,40 @@ func (p *Source) Show(place report.Place, onTrial bool) {
 func (p *Source) Place() report.Place { return report.Place{Path: p.path, Line: p.cursor.Index + 1} }
 
 // Document returns the file being shown, or nil.
-func (p *Source) Document(scene Scene) *code.Document {
-	if _, exists := scene.State.Content(scene.Checkpoint, p.path); p.onTrial || !exists {
-		return scene.Open(scene.State.RevisionAt(scene.Moment), p.path)
+func (p *Source) Document() *code.Document {
+	snap := p.Snapshot()
+	if _, exists := snap.State.Content(snap.Checkpoint, p.path); p.onTrial || !exists {
+		return snap.Open(snap.State.RevisionAt(snap.Moment), p.path)
 	}
-	return scene.Open(scene.Checkpoint, p.path)
+	return snap.Open(snap.Checkpoint, p.path)
 }
 
-// Move moves the cursor.
-func (p *Source) Move(scene Scene, delta int) {
-	if document := p.Document(scene); document != nil {
-		p.cursor.Move(delta, document.Len())
+// Update moves the cursor.
+func (p *Source) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case MoveMsg:
+		p.GoTo(p.Place().Line + int(msg))
+	case ClickMsg:
+		p.GoTo(p.cursor.Top + int(msg) + 1)
 	}
+	return p, nil
 }
 
-// Click puts the cursor on a row of the window.
-func (p *Source) Click(scene Scene, row int) { p.Move(scene, p.cursor.Top+row-p.cursor.Index) }
+// GoTo moves the cursor to a line, scrolling no more than it must.
+func (p *Source) GoTo(line int) {
+	if document := p.Document(); document != nil {
+		p.cursor.Move(line-p.Place().Line, document.Len())
+	}
+}
 
 // Shift scrolls sideways.
 func (p *Source) Shift(columns int) { p.shift = max(p.shift+columns, 0) }
 
 // Search marks a text and goes to its first match from the cursor on. An empty text ends the search.
-func (p *Source) Search(scene Scene, query string) {
+func (p *Source) Search(query string) {
 	p.query, p.searched = code.NewQuery(query), nil
-	if !slices.Contains(p.found(p.Document(scene)), p.cursor.Index+1) {
-		p.NextMatch(scene, 1)
+	if !slices.Contains(p.found(p.Document()), p.cursor.Index+1) {
+		p.NextMatch(1)
 	}
 }
 
@@ -100,8 +114,8 @@ func (p *Source) found(document *code.Document) []int {
 }
 
 // NextMatch goes to the next match, for 1, or the one before, for -1, around the ends.
-func (p *Source) NextMatch(scene Scene, direction int) {
-	matches := p.found(p.Document(scene))
+func (p *Source) NextMatch(direction int) {
+	matches := p.found(p.Document())
 	if len(matches) == 0 {
 		return
 	}
@@ -112,56 +126,51 @@ func (p *Source) NextMatch(scene Scene, direction int) {
 	p.cursor.Jump(matches[(at+len(matches))%len(matches)] - 1)
 }
 
-// Draw draws the file.
-func (p *Source) Draw(scene Scene, width, height int) layout.Box {
-	box := layout.Box{Title: "Source", About: text.Of(theme.Plain, p.path).Tail(width - 14)}
-	document := p.Document(scene)
-	if document == nil {
-		box.Body = []text.Line{text.Of(theme.Muted, " The code that a step is about shows here.")}
-		if p.path != "" {
-			box.Body = []text.Line{text.Of(theme.Muted, " This run has not read that file.")}
-		}
-		return box
-	}
-	notes := annotate(scene, p.path, document, p.changes(scene, document))
-	if len(notes.changes) > 0 {
-		box.About = box.About.Add(theme.Good, "  patched")
-	}
-	var cutOff text.Line // the values of the cursor's line, if they do not fit beside it
-	box = p.cursor.Window(box, document.Len(), height, func(index int) text.Line {
-		number := index + 1
-		content := text.Separated(text.Of(theme.Faint, "  ‹ "), p.query.Highlight(document.Line(number)), notes.values(number))
-		row := text.Join(notes.gutter(number), document.Number(theme.Faint, number), text.Space(1), content.Cut(p.shift, p.shift+width))
-		if index == p.cursor.Index && row.Width() >= width {
-			cutOff = notes.values(number)
-		}
-		return layout.Pointed(row, index == p.cursor.Index, width)
-	})
+// View draws the file.
+func (p *Source) View() string {
+	snap, document, width := p.Snapshot(), p.Document(), p.box.Body().W
+	box := p.titled("Source", text.Of(text.Plain, p.path).Tail(width-14))
 	switch {
+	case p.path == "":
+		return box.View(text.Of(text.Muted, " The code that a step is about shows here."))
+	case document == nil:
+		return box.View(NotRead)
+	}
+	notes := annotate(snap, p.path, document, p.changes(snap, document))
+	if len(notes.changes) > 0 {
+		box.About = box.About.Add(text.Good, "  patched")
+	}
+	row := func(number int) text.Line {
+		content := text.Separated(text.Of(text.Faint, "  ‹ "), p.query.Highlight(document.Line(number)), notes.values(number))
+		return text.Join(notes.gutter(number), document.Number(text.Faint, number), text.Space(1), content.Cut(p.shift, p.shift+width))
+	}
+	switch line := min(p.Place().Line, document.Len()); {
 	case p.Searching():
 		box.Foot = p.searchFoot(document)
-	case cutOff != nil && notes.marks[p.cursor.Index+1] == "":
-		box.Foot = cutOff
+	case row(line).Width() >= width && notes.values(line) != nil && notes.marks[line] == "":
+		box.Foot = notes.values(line) // they do not fit beside the line
 	default:
-		box.Foot = notes.explain(p.cursor.Index + 1)
+		box.Foot = notes.explain(line)
 	}
-	return box
+	return p.cursor.View(box, document.Len(), func(index int) text.Line {
+		return text.Pointed(row(index+1), index == p.cursor.Index, width)
+	})
 }
 
 func (p *Source) searchFoot(document *code.Document) text.Line {
 	matches := p.found(document)
-	foot := text.Of(theme.Warn, "/"+p.query.Text+"  ")
+	foot := text.Of(text.Warn, "/"+p.query.Text+"  ")
 	if at, on := slices.BinarySearch(matches, p.cursor.Index+1); on {
-		return text.Join(foot, text.Format(theme.Muted, "match %d of %d", at+1, len(matches)))
+		return text.Join(foot, text.Format(text.Muted, "match %d of %d", at+1, len(matches)))
 	}
-	return foot.Add(theme.Muted, report.Count(len(matches), "matching line"))
+	return foot.Add(text.Muted, report.Count(len(matches), "matching line"))
 }
 
 // changes returns how the document differs from the project.
-func (p *Source) changes(scene Scene, document *code.Document) []patch.Hunk {
-	original, _ := scene.State.Content(event.Revision{}, p.path)
-	pair := [2]*code.Document{scene.Library.Open(p.path, original.Hash, original.Text), document}
-	if original.Hash == "" && len(scene.State.RevisionAt(scene.Moment).Changes) == 0 {
+func (p *Source) changes(snap Snapshot, document *code.Document) []patch.Hunk {
+	original, _ := snap.State.Content(event.Revision{}, p.path)
+	pair := [2]*code.Document{snap.Cache.Open(p.path, original.Hash, original.Text), document}
+	if original.Hash == "" && len(snap.State.RevisionAt(snap.Moment).Changes) == 0 {
 		return nil
 	}
 	if pair != p.compared {

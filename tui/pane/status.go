@@ -10,99 +10,103 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/ui"
 )
 
 // Status is the line under the panes, which says what is going on and what is asked of the person.
 type Status struct {
-	Badge   string
-	Ink     theme.Style
-	Message string
-	meter   text.Line
+	Badge    string
+	Ink      text.Style
+	Message  string
+	progress report.Progress
 }
 
-// Rows draws the status on up to three rows.
-func (s Status) Rows(width int) []text.Line {
-	badge := text.Join(text.Space(1), text.Of(s.Ink|theme.Badge, " "+s.Badge+" "), text.Space(1))
-	if s.Ink == theme.Accent { // work in progress changes often, and must not move the panes
-		return []text.Line{text.Spread(badge.Add(theme.Plain, s.Message), s.meter, width-1)}
+// View draws the status on up to three rows.
+func (s Status) View(width int) string {
+	badge := text.Join(text.Space(1), text.Of(s.Ink|text.Badge, " "+s.Badge+" "), text.Space(1))
+	if s.Ink == text.Accent { // work in progress changes often, and must not move the panes
+		return meter(badge.Add(text.Plain, s.Message), s.progress, width)
 	}
-	return brief(text.Hang(badge, theme.Plain, cmp.Or(s.Message, " "), width-1), width)
+	return brief(text.Hang(badge, text.Plain, cmp.Or(s.Message, " "), width-1), width)
 }
 
 // Notice draws a note or a warning, or nothing without one.
-func Notice(message string, warning bool, width int) []text.Line {
+func Notice(message string, warning bool, width int) string {
 	if warning {
-		return brief(text.Hang(text.Of(theme.Warn|theme.Bold, " ! "), theme.Warn, message, width-1), width)
+		return brief(text.Hang(text.Of(text.Warn|text.Bold, " ! "), text.Warn, message, width-1), width)
 	}
-	return brief(text.Hang(text.Of(theme.Accent, " • "), theme.Muted, message, width-1), width)
+	return brief(text.Hang(text.Of(text.Accent, " • "), text.Muted, message, width-1), width)
 }
 
 // brief keeps a long message from crowding out the panes.
-func brief(rows []text.Line, width int) []text.Line {
+func brief(rows []text.Line, width int) string {
 	const most = 3
-	if len(rows) <= most {
-		return rows
+	if len(rows) > most {
+		rest := text.Of(text.Accent|text.Bold, "I").Add(text.Muted, " shows the rest")
+		rows = append(rows[:most-1], text.Spread(rows[most-1].Add(text.Muted, "…"), rest, width-1))
 	}
-	rest := text.Of(theme.Accent|theme.Bold, "I").Add(theme.Muted, " shows the rest")
-	return append(rows[:most-1], text.Spread(rows[most-1].Add(theme.Muted, "…"), rest, width-1))
+	return text.Render(width, rows...)
 }
 
 // StatusOf describes a moment. Project names what w would write to, and is empty in a replay.
-func StatusOf(scene Scene, project string) Status {
-	state := scene.State
+func StatusOf(snap Snapshot, project string) Status {
+	state := snap.State
 	switch {
-	case scene.Past:
-		return pastStatus(scene)
+	case snap.Past:
+		return pastStatus(snap)
 	case state.End != nil:
 		return endStatus(state, project)
 	case state.Pause != nil:
-		return pauseStatus(scene)
+		return pauseStatus(snap)
 	}
-	status := Status{Badge: "RUNNING", Ink: theme.Accent, meter: meter(scene.Progress)}
-	switch call, step := scene.Thinking(), scene.Step; {
+	status := Status{Badge: "RUNNING", Ink: text.Accent, progress: snap.Progress}
+	switch call, step := snap.Thinking(), snap.Step; {
 	case call != nil:
 		status.Badge, status.Message = "THINKING", "Asking "+call.Model+": "+call.Purpose
 	case step == nil:
-		status.Badge, status.Message = "STARTING", Sentence(scene.Progress.Text)
+		status.Badge, status.Message = "STARTING", Sentence(snap.Progress.Text)
 	case step.Status == "":
-		status.Message = Sentence(cmp.Or(scene.Progress.Text, step.Reason, step.Tool))
+		status.Message = Sentence(cmp.Or(snap.Progress.Text, step.Reason, step.Tool))
 	default:
-		status.Message = cmp.Or(Sentence(scene.Progress.Text), step.Tool+": "+step.Summary)
+		status.Message = cmp.Or(Sentence(snap.Progress.Text), step.Tool+": "+step.Summary)
 	}
 	return status
 }
 
-func meter(progress report.Progress) text.Line {
-	var bar, rate text.Line
-	if done, total := float64(progress.Done), float64(progress.Total); total > 0 {
-		bar = text.Join(text.Bar(theme.Accent, done, total, 12), text.Format(theme.Muted, " %3.0f%%", 100*min(done/total, 1)))
-	} else if done > 0 {
-		bar = text.Format(theme.Muted, "%d so far", progress.Done)
+// meter draws a message, and at the right how far the call has come.
+func meter(message text.Line, progress report.Progress, width int) string {
+	var done, rate text.Line
+	bar := 0
+	if progress.Total > 0 {
+		bar, done = 12, text.Format(text.Muted, " %3d%%", min(100*progress.Done/progress.Total, 100))
+	} else if progress.Done > 0 {
+		done = text.Format(text.Muted, "%d so far", progress.Done)
 	}
 	if progress.PerSecond > 0 {
-		rate = text.Format(theme.Muted, "%.0f/s", progress.PerSecond)
+		rate = text.Format(text.Muted, "%.0f/s", progress.PerSecond)
 	}
-	return text.Separated(text.Space(2), bar, rate)
+	right := text.Separated(text.Space(2), done, rate).Add(text.Plain, " ")
+	left := message.Fit(width-bar-right.Width()-1).Add(text.Plain, " ")
+	return ui.Progress(left, text.Accent, int(progress.Done), int(progress.Total), bar, right)
 }
 
-func pastStatus(scene Scene) Status {
-	message := fmt.Sprintf("Every pane shows step %d as it was.", scene.Step.Number)
-	if scene.Step.Abandoned {
-		message = fmt.Sprintf("Every pane shows step %d, which a rewind abandoned.", scene.Step.Number)
+func pastStatus(snap Snapshot) Status {
+	message := fmt.Sprintf("Every pane shows step %d as it was.", snap.Step.Number)
+	if snap.Step.Abandoned {
+		message = fmt.Sprintf("Every pane shows step %d, which a rewind abandoned.", snap.Step.Number)
 	}
-	if pause := scene.State.Pause; pause != nil && pause.Why == event.ForApproval {
+	if pause := snap.State.Pause; pause != nil && pause.Why == event.ForApproval {
 		message += " A patch waits for you."
 	}
-	return Status{Badge: "EARLIER", Ink: theme.Keyword, Message: message}
+	return Status{Badge: "EARLIER", Ink: text.Keyword, Message: message}
 }
 
-func pauseStatus(scene Scene) Status {
-	status, pause := Status{Badge: "PAUSED", Ink: theme.Warn}, scene.State.Pause
-	if scene.Waiting() {
-		status.Message = "Next: " + scene.Step.Tool + ". " + Sentence(scene.Step.Reason)
+func pauseStatus(snap Snapshot) Status {
+	status, pause := Status{Badge: "PAUSED", Ink: text.Warn}, snap.State.Pause
+	if snap.Waiting() {
+		status.Message = "Next: " + snap.Step.Tool + ". " + Sentence(snap.Step.Reason)
 	}
-	switch trial := scene.State.OnTrial(); {
+	switch trial := snap.State.OnTrial(); {
 	case pause.Why == event.ForAnswer:
 		status.Badge, status.Message = "QUESTION", pause.Text
 	case pause.Why == event.ForApproval && trial != nil && trial.Verdict != nil:
@@ -119,22 +123,22 @@ func endStatus(state *event.State, project string) Status {
 	cause := Sentence(state.End.Cause)
 	switch {
 	case IsWritten(state) && state.Repaired():
-		return Status{Badge: "WRITTEN", Ink: theme.Good, Message: "The fix is written to " + cmp.Or(project, "the project") + "."}
+		return Status{Badge: "WRITTEN", Ink: text.Good, Message: "The fix is written to " + cmp.Or(project, "the project") + "."}
 	case IsWritten(state):
-		return Status{Badge: "WRITTEN", Ink: theme.Warn, Message: "The partial fix is written. Some tests still fail."}
+		return Status{Badge: "WRITTEN", Ink: text.Warn, Message: "The partial fix is written. Some tests still fail."}
 	case state.Repaired() && project != "":
-		return Status{Badge: "REPAIRED", Ink: theme.Good, Message: "All tests pass. Press w to write the fix to " + project + "."}
+		return Status{Badge: "REPAIRED", Ink: text.Good, Message: "All tests pass. Press w to write the fix to " + project + "."}
 	case state.Repaired():
-		return Status{Badge: "REPAIRED", Ink: theme.Good, Message: "All tests pass."}
+		return Status{Badge: "REPAIRED", Ink: text.Good, Message: "All tests pass."}
 	case state.Partial():
-		return Status{Badge: "PARTIAL FIX", Ink: theme.Warn, Message: "With this patch " + state.CheckpointTests.Tally() + ". " + cause}
+		return Status{Badge: "PARTIAL FIX", Ink: text.Warn, Message: "With this patch " + state.CheckpointTests.Tally() + ". " + cause}
 	case state.End.Ending == event.Succeeded:
-		return Status{Badge: "NOTHING TO FIX", Ink: theme.Good, Message: cause}
+		return Status{Badge: "NOTHING TO FIX", Ink: text.Good, Message: cause}
 	}
 	badges := map[event.Ending]string{
 		event.BudgetExhausted: "OUT OF BUDGET", event.Escalated: "NEEDS A PERSON", event.Aborted: "INTERRUPTED", event.Errored: "ERROR",
 	}
-	return Status{Badge: cmp.Or(badges[state.End.Ending], "NOT REPAIRED"), Ink: theme.Bad, Message: cause}
+	return Status{Badge: cmp.Or(badges[state.End.Ending], "NOT REPAIRED"), Ink: text.Bad, Message: cause}
 }
 
 // IsWritten reports whether the project holds the checkpoint.

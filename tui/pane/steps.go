@@ -1,121 +1,121 @@
 package pane
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
-	"patchpilot/tui/layout"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/ui"
 )
 
 // Steps lists the tool calls. Selecting one takes every pane back to it.
 type Steps struct {
+	Base
 	// Selected is the number of the step being looked at, or 0 to follow the run.
 	Selected int
-	cursor   layout.Cursor
+	cursor   ui.Cursor
 	tall     int // rows for each step
 }
 
 // entries is the number of steps, and one more for a model call that is choosing the next.
-func entries(scene Scene) int {
-	if scene.Past = false; scene.Thinking() != nil {
-		return len(scene.State.Steps) + 1
+func entries(snap Snapshot) int {
+	if snap.Past = false; snap.Thinking() != nil {
+		return len(snap.State.Steps) + 1
 	}
-	return len(scene.State.Steps)
+	return len(snap.State.Steps)
 }
 
 // Rows is the height that the pane would like.
-func (p *Steps) Rows(scene Scene) int { return 2 * entries(scene) }
+func (p *Steps) Rows() int { return 2 * entries(p.Snapshot()) }
 
-// Move selects an earlier or a later step. The newest one follows the run.
-func (p *Steps) Move(scene Scene, delta int) {
-	if p.Selected == 0 {
-		p.Selected = entries(scene)
+// Update selects an earlier or a later step. The newest one follows the run.
+func (p *Steps) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	total := entries(p.Snapshot())
+	switch msg := msg.(type) {
+	case MoveMsg:
+		p.Selected = max(cmp.Or(p.Selected, total)+int(msg), 1)
+	case ClickMsg:
+		p.Selected = (p.cursor.Top+int(msg))/max(p.tall, 1) + 1
 	}
-	if p.Selected = max(p.Selected+delta, 1); p.Selected >= entries(scene) {
+	if p.Selected >= total {
 		p.Selected = 0
 	}
+	return p, nil
 }
 
-// Click selects the step on a row of the window.
-func (p *Steps) Click(scene Scene, row int) {
-	p.Selected = (p.cursor.Top+row)/max(p.tall, 1) + 1
-	p.Move(scene, 0)
-}
-
-// Draw shows each step on one row, or with its reason on two if there is room.
-func (p *Steps) Draw(scene Scene, width, height int) layout.Box {
-	box := layout.Box{Title: "Steps"}
-	if mode := scene.State.Mode; mode != "" {
-		box.About = text.Format(theme.Muted, "%s mode", mode)
+// View shows each step on one row, or with its reason on two if there is room.
+func (p *Steps) View() string {
+	snap, box, body := p.Snapshot(), p.titled("Steps", nil), p.box.Body()
+	if mode := snap.State.Mode; mode != "" {
+		box.About = text.Format(text.Muted, "%s mode", mode)
 	}
-	if n := len(scene.State.Breakpoints); n > 0 {
-		box.Foot = text.Of(theme.Bad, "● "+report.Count(n, "breakpoint"))
+	if n := len(snap.State.Breakpoints); n > 0 {
+		box.Foot = text.Of(text.Bad, "● "+report.Count(n, "breakpoint"))
 	}
-	total, selected := entries(scene), p.Selected
-	if selected == 0 {
-		selected = total
-	}
-	if p.tall = 1; 2*total <= height && height >= 10 {
+	total := entries(snap)
+	selected := cmp.Or(p.Selected, total)
+	if p.tall = 1; 2*total <= body.H && body.H >= 10 {
 		p.tall = 2
 	}
 	p.cursor.Index = (selected - 1) * p.tall
-	return p.cursor.Window(box, total*p.tall, height, func(row int) text.Line {
+	return p.cursor.View(box, total*p.tall, func(row int) text.Line {
 		number := row/p.tall + 1
-		call, reason := entry(scene, number, len(strconv.Itoa(total)))
+		call, reason := entry(snap, number, len(strconv.Itoa(total)))
 		if row%p.tall == 1 {
 			return text.Join(text.Space(len(strconv.Itoa(total))+4), reason)
 		}
-		return layout.Pointed(call, number == selected, width)
+		return text.Pointed(call, number == selected, body.W)
 	})
 }
 
-func entry(scene Scene, number, digits int) (call, reason text.Line) {
-	if number > len(scene.State.Steps) {
-		scene.Past = false
-		thinking := scene.Thinking()
-		return text.Space(digits+1).Add(theme.Accent, working(scene)+" "+thinking.Model+"  ").Add(theme.Muted, thinking.Purpose), nil
+func entry(snap Snapshot, number, digits int) (call, reason text.Line) {
+	if number > len(snap.State.Steps) {
+		snap.Past = false
+		thinking := snap.Thinking()
+		return text.Space(digits+1).Add(text.Accent, working(snap)+" "+thinking.Model+"  ").Add(text.Muted, thinking.Purpose), nil
 	}
-	step := &scene.State.Steps[number-1]
-	sign, summary := outcome(scene, step)
-	tool := text.Of(theme.Plain, step.Tool)
-	if slices.Contains(scene.State.Breakpoints, event.Breakpoint{Tool: step.Tool}) {
-		tool = tool.Add(theme.Bad, "●")
+	step := &snap.State.Steps[number-1]
+	sign, summary := outcome(snap, step)
+	tool := text.Of(text.Plain, step.Tool)
+	if slices.Contains(snap.State.Breakpoints, event.Breakpoint{Tool: step.Tool}) {
+		tool = tool.Add(text.Bad, "●")
 	}
-	call = text.Join(text.Format(theme.Muted, "%*d ", digits, number), sign, text.Space(1), tool.Fit(15), summary)
+	call = text.Join(text.Format(text.Muted, "%*d ", digits, number), sign, text.Space(1), tool.Fit(15), summary)
 	if step.Abandoned {
-		return call.In(theme.Faint), text.Of(theme.Faint, "abandoned by a rewind")
+		return call.In(text.Faint), text.Of(text.Faint, "abandoned by a rewind")
 	}
-	return call, text.Of(theme.Muted, step.Reason)
+	return call, text.Of(text.Muted, step.Reason)
 }
 
-func working(scene Scene) string {
-	if scene.Spinner == "" {
-		return "▶"
+func working(snap Snapshot) string {
+	if snap.Working {
+		return ui.Spinner()
 	}
-	return scene.Spinner
+	return "▶"
 }
 
-func outcome(scene Scene, step *event.Step) (sign, summary text.Line) {
+func outcome(snap Snapshot, step *event.Step) (sign, summary text.Line) {
 	switch {
 	case step.Abandoned:
-		return text.Of(theme.Faint, "↶"), text.Of(theme.Faint, step.Summary)
-	case step.Status == "" && scene.State.Pause != nil:
-		return text.Of(theme.Warn, "▶"), text.Of(theme.Warn, "next")
+		return text.Of(text.Faint, "↶"), text.Of(text.Faint, step.Summary)
+	case step.Status == "" && snap.State.Pause != nil:
+		return text.Of(text.Warn, "▶"), text.Of(text.Warn, "next")
 	case step.Status == "":
-		return text.Of(theme.Accent, working(scene)), text.Of(theme.Muted, scene.Progress.Text)
+		return text.Of(text.Accent, working(snap)), text.Of(text.Muted, snap.Progress.Text)
 	case step.Status == event.Interrupted:
-		return text.Of(theme.Warn, "‖"), text.Of(theme.Muted, step.Summary)
+		return text.Of(text.Warn, "‖"), text.Of(text.Muted, step.Summary)
 	case step.Status != event.OK, step.Summary == string(event.Failed), step.Summary == string(event.Escalated):
-		return text.Of(theme.Bad, "✗"), text.Of(theme.Bad, step.Summary)
+		return text.Of(text.Bad, "✗"), text.Of(text.Bad, step.Summary)
 	}
-	if tried := scene.State.Proposal(step.Before.Trial); tried != nil && step.After.Trial == 0 && tried.Fate != event.WasKept {
-		return text.Of(theme.Warn, "↺"), text.Separated(text.Of(theme.Muted, ": "), text.Of(theme.Warn, fateWords[tried.Fate]), text.Of(theme.Muted, tried.Cause))
+	if tried := snap.State.Proposal(step.Before.Trial); tried != nil && step.After.Trial == 0 && tried.Fate != event.WasKept {
+		return text.Of(text.Warn, "↺"), text.Separated(text.Of(text.Muted, ": "), text.Of(text.Warn, fateWords[tried.Fate]), text.Of(text.Muted, tried.Cause))
 	}
-	return text.Of(theme.Good, "✓"), text.Of(theme.Plain, step.Summary)
+	return text.Of(text.Good, "✓"), text.Of(text.Plain, step.Summary)
 }
 
 var fateWords = map[event.Fate]string{

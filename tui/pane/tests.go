@@ -5,15 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"patchpilot/tools/report"
-	"patchpilot/tui/layout"
 	"patchpilot/tui/text"
-	"patchpilot/tui/theme"
+	"patchpilot/tui/ui"
 )
 
 // Tests lists the results of the moment: failures with their tracebacks, then what was fixed, then the rest.
 type Tests struct {
-	cursor  layout.Cursor
+	Base
+	cursor  ui.Cursor
 	results []report.Test
 	earlier map[string]*report.Test // the failures of the first run
 	first   *report.Tests
@@ -42,10 +44,11 @@ type testRow struct {
 	part int
 }
 
-func (p *Tests) update(scene Scene) {
-	results := scene.Results()
-	if p.first != scene.State.Baseline {
-		p.first, p.earlier, p.results = scene.State.Baseline, map[string]*report.Test{}, nil
+func (p *Tests) refresh() {
+	snap := p.Snapshot()
+	results := snap.Results()
+	if p.first != snap.State.Baseline {
+		p.first, p.earlier, p.results = snap.State.Baseline, map[string]*report.Test{}, nil
 		for _, test := range p.first.Failing() {
 			p.earlier[test.ID] = &test
 		}
@@ -88,9 +91,20 @@ func (p *Tests) rank(test *report.Test) int {
 	return passing
 }
 
-// Move moves the cursor, over the messages.
-func (p *Tests) Move(scene Scene, delta int) {
-	p.update(scene)
+// Update moves the cursor, over the messages.
+func (p *Tests) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case MoveMsg:
+		p.move(int(msg))
+	case ClickMsg:
+		p.cursor.Index = p.cursor.Top + int(msg)
+		p.move(0)
+	}
+	return p, nil
+}
+
+func (p *Tests) move(delta int) {
+	p.refresh()
 	if p.cursor.Move(delta, len(p.rows)); len(p.rows) == 0 || p.rows[p.cursor.Index].part != messageRow {
 		return
 	}
@@ -101,15 +115,9 @@ func (p *Tests) Move(scene Scene, delta int) {
 	}
 }
 
-// Click selects a row of the window.
-func (p *Tests) Click(scene Scene, row int) {
-	p.cursor.Index = p.cursor.Top + row
-	p.Move(scene, 0)
-}
-
 // Selected returns the test under the cursor, or nil, and the line that the row is about.
-func (p *Tests) Selected(scene Scene) (*report.Test, report.Place) {
-	if p.update(scene); len(p.rows) == 0 {
+func (p *Tests) Selected() (*report.Test, report.Place) {
+	if p.refresh(); len(p.rows) == 0 {
 		return nil, report.Place{}
 	}
 	row := p.rows[p.cursor.Index]
@@ -122,11 +130,11 @@ func (p *Tests) Selected(scene Scene) (*report.Test, report.Place) {
 // Report draws all that is known of a test.
 func (p *Tests) Report(test *report.Test, width int) []text.Line {
 	rows := slices.Concat(
-		text.Field("Test", theme.Bold, test.ID, width),
-		text.Field("Outcome", theme.Plain, strings.TrimSpace(string(test.Outcome)+"  "+string(test.Cause)), width),
-		text.Field("Message", theme.Bad, test.Message, width))
+		text.Field("Test", text.Bold, test.ID, width),
+		text.Field("Outcome", text.Plain, strings.TrimSpace(string(test.Outcome)+"  "+string(test.Cause)), width),
+		text.Field("Message", text.Bad, test.Message, width))
 	if before := p.earlier[test.ID]; before != nil && test.Outcome != report.Failed {
-		rows, test = append(rows, text.Field("At first", theme.Bad, before.Message, width)...), before
+		rows, test = append(rows, text.Field("At first", text.Bad, before.Message, width)...), before
 	}
 	if test.Detail != "" {
 		rows = append(append(rows, nil), failure(test.Detail, width)...)
@@ -137,40 +145,39 @@ func (p *Tests) Report(test *report.Test, width int) []text.Line {
 // failure draws pytest's account of a failure, with its error lines standing out.
 func failure(detail string, width int) (rows []text.Line) {
 	for line := range strings.Lines(text.Printable(strings.Trim(detail, "\n"))) {
-		style := theme.Muted
+		style := text.Muted
 		if strings.HasPrefix(line, "E ") {
-			style = theme.Bad
+			style = text.Bad
 		} else if strings.HasPrefix(line, ">") {
-			style = theme.Bold
+			style = text.Bold
 		}
 		rows = append(rows, text.Of(style, strings.TrimSuffix(line, "\n")).Fold(width)...)
 	}
 	return rows
 }
 
-// Draw draws the list. The cursor shows only with the focus.
-func (p *Tests) Draw(scene Scene, width, height int, focused bool) layout.Box {
-	p.update(scene)
-	box := layout.Box{Title: "Tests", About: p.tally()}
+// View draws the list. The cursor shows only with the focus.
+func (p *Tests) View() string {
+	p.refresh()
+	box, width := p.titled("Tests", p.tally()), p.box.Body().W
 	if len(p.rows) == 0 {
-		box.Body = []text.Line{text.Of(theme.Muted, " No results yet.")}
-		return box
+		return box.View(text.Of(text.Muted, " No results yet."))
 	}
-	return p.cursor.Window(box, len(p.rows), height, func(index int) text.Line {
-		return layout.Pointed(p.row(p.rows[index], width-1), focused && index == p.cursor.Index, width)
+	return p.cursor.View(box, len(p.rows), func(index int) text.Line {
+		return text.Pointed(p.row(p.rows[index], width-1), box.Focused && index == p.cursor.Index, width)
 	})
 }
 
 func (p *Tests) tally() text.Line {
-	count := func(style theme.Style, n int, word string) text.Line {
+	count := func(style text.Style, n int, word string) text.Line {
 		if n == 0 {
 			return nil
 		}
 		return text.Format(style, "%d %s", n, word)
 	}
-	return text.Separated(text.Of(theme.Muted, ", "),
-		count(theme.Bad, p.counts[failing], "fail"), count(theme.Good, p.counts[passing]+p.counts[fixed], "pass"),
-		count(theme.Good, p.counts[fixed], "fixed"), count(theme.Muted, p.counts[skipped], "skipped"))
+	return text.Separated(text.Of(text.Muted, ", "),
+		count(text.Bad, p.counts[failing], "fail"), count(text.Good, p.counts[passing]+p.counts[fixed], "pass"),
+		count(text.Good, p.counts[fixed], "fixed"), count(text.Muted, p.counts[skipped], "skipped"))
 }
 
 func (p *Tests) row(row testRow, width int) text.Line {
@@ -178,26 +185,26 @@ func (p *Tests) row(row testRow, width int) text.Line {
 	switch {
 	case row.part >= 0:
 		frame := test.Frames[row.part]
-		where := text.Format(theme.Accent, "%s:%d", path.Base(frame.Path), frame.Line)
-		return text.Join(text.Of(theme.Faint, "  ↳ "), where).Add(theme.Muted, " "+frame.Function)
+		where := text.Format(text.Accent, "%s:%d", path.Base(frame.Path), frame.Line)
+		return text.Join(text.Of(text.Faint, "  ↳ "), where).Add(text.Muted, " "+frame.Function)
 	case row.part == messageRow && row.rank == fixed:
-		return text.Of(theme.Muted, "  was: "+p.earlier[test.ID].Message)
+		return text.Of(text.Muted, "  was: "+p.earlier[test.ID].Message)
 	case row.part == messageRow:
-		return text.Of(theme.Bad, "  "+test.Message)
+		return text.Of(text.Bad, "  "+test.Message)
 	}
-	sign, tag := text.Of(theme.Good, "✓ "), text.Line(nil)
+	sign, tag := text.Of(text.Good, "✓ "), text.Line(nil)
 	switch row.rank {
 	case failing:
-		sign, tag = text.Of(theme.Bad|theme.Bold, "✗ "), text.Of(theme.Warn, string(test.Cause))
+		sign, tag = text.Of(text.Bad|text.Bold, "✗ "), text.Of(text.Warn, string(test.Cause))
 		if test.Cause == "" && p.first != nil && p.earlier[test.ID] == nil {
-			tag = text.Of(theme.Bad|theme.Bold, "broken")
+			tag = text.Of(text.Bad|text.Bold, "broken")
 		}
 	case fixed:
-		tag = text.Of(theme.Good|theme.Bold, "fixed")
+		tag = text.Of(text.Good|text.Bold, "fixed")
 	case skipped:
-		sign, tag = text.Of(theme.Muted, "- "), text.Of(theme.Muted, string(test.Outcome))
+		sign, tag = text.Of(text.Muted, "- "), text.Of(text.Muted, string(test.Outcome))
 	}
-	return text.Spread(sign.Add(theme.Plain, TestName(test.ID)), tag, width-1)
+	return text.Spread(sign.Add(text.Plain, TestName(test.ID)), tag, width-1)
 }
 
 // TestName is a test's id without its file.

@@ -10,13 +10,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"patchpilot/tools/safe"
-	"patchpilot/tui/theme"
 )
 
 type span struct {
 	text  string
 	width int
-	style theme.Style
+	style Style
 }
 
 // Line is one row of styled text. Its methods leave it as it is and return a new one.
@@ -26,7 +25,7 @@ type Line []span
 const longest = 32 << 10
 
 // Of returns text in one style.
-func Of(style theme.Style, s string) Line {
+func Of(style Style, s string) Line {
 	s = s[:min(len(s), longest)]
 	if s == "" {
 		return nil
@@ -39,12 +38,12 @@ func Of(style theme.Style, s string) Line {
 }
 
 // Format is Of for a format and its arguments.
-func Format(style theme.Style, format string, args ...any) Line {
+func Format(style Style, format string, args ...any) Line {
 	return Of(style, fmt.Sprintf(format, args...))
 }
 
 // Repeat returns a one-cell glyph of our own, width times.
-func Repeat(style theme.Style, glyph rune, width int) Line {
+func Repeat(style Style, glyph rune, width int) Line {
 	if width <= 0 {
 		return nil
 	}
@@ -52,7 +51,7 @@ func Repeat(style theme.Style, glyph rune, width int) Line {
 }
 
 // Space returns blank cells.
-func Space(width int) Line { return Repeat(theme.Plain, ' ', width) }
+func Space(width int) Line { return Repeat(Plain, ' ', width) }
 
 // Join puts lines side by side.
 func Join(parts ...Line) Line { return slices.Concat(parts...) }
@@ -80,7 +79,7 @@ func Spread(left, right Line, width int) Line {
 }
 
 // Add returns the line with more text at its end.
-func (l Line) Add(style theme.Style, s string) Line { return Join(l, Of(style, s)) }
+func (l Line) Add(style Style, s string) Line { return Join(l, Of(style, s)) }
 
 // Width is the number of cells that the line takes.
 func (l Line) Width() int {
@@ -128,7 +127,7 @@ func (l Line) Shorten(width int) Line {
 	if l.Width() <= width {
 		return l
 	}
-	return Join(l.Cut(0, width-1), Repeat(theme.Muted, '…', min(width, 1)))
+	return Join(l.Cut(0, width-1), Repeat(Muted, '…', min(width, 1)))
 }
 
 // Tail is Shorten for text whose end matters most, such as a path.
@@ -137,7 +136,7 @@ func (l Line) Tail(width int) Line {
 	if whole <= width {
 		return l
 	}
-	return Join(Repeat(theme.Muted, '…', min(width, 1)), l.Cut(whole-width+1, whole))
+	return Join(Repeat(Muted, '…', min(width, 1)), l.Cut(whole-width+1, whole))
 }
 
 // Fit shortens or pads the line to exactly width cells.
@@ -147,7 +146,7 @@ func (l Line) Fit(width int) Line {
 }
 
 // Restyle changes the style of every span.
-func (l Line) Restyle(change func(theme.Style) theme.Style) Line {
+func (l Line) Restyle(change func(Style) Style) Line {
 	l = slices.Clone(l)
 	for i := range l {
 		l[i].style = change(l[i].style)
@@ -156,17 +155,17 @@ func (l Line) Restyle(change func(theme.Style) theme.Style) Line {
 }
 
 // On puts a paper behind whatever has none.
-func (l Line) On(paper theme.Style) Line {
-	return l.Restyle(func(style theme.Style) theme.Style { return style.On(paper) })
+func (l Line) On(paper Style) Line {
+	return l.Restyle(func(style Style) Style { return style.On(paper) })
 }
 
 // In returns the same text in one style.
-func (l Line) In(style theme.Style) Line {
-	return l.Restyle(func(theme.Style) theme.Style { return style })
+func (l Line) In(style Style) Line {
+	return l.Restyle(func(Style) Style { return style })
 }
 
 // Mark gives a style to the bytes in [from, to) of String.
-func (l Line) Mark(from, to int, style theme.Style) Line {
+func (l Line) Mark(from, to int, style Style) Line {
 	plain := l.String()
 	first, last := ansi.StringWidth(plain[:min(from, len(plain))]), ansi.StringWidth(plain[:min(to, len(plain))])
 	return Join(l.Cut(0, first), l.Cut(first, last).In(style), l.Cut(last, l.Width()))
@@ -182,10 +181,11 @@ func (l Line) String() string {
 }
 
 // Render returns the line as a terminal takes it.
-func (l Line) Render(t *theme.Theme) string {
+func (l Line) Render() string {
 	var out strings.Builder
+	out.Grow(l.Width() + 32*len(l))
 	for i, s := range l {
-		start, end := t.Sequences(s.style)
+		start, end := s.style.escapes()
 		if i == 0 || l[i-1].style != s.style {
 			out.WriteString(start)
 		}

@@ -1,0 +1,153 @@
+package debugger_test
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/muesli/termenv"
+	"pgregory.net/rapid"
+
+	"patchpilot/agent/event"
+	"patchpilot/tools/report"
+	_ "patchpilot/tools/testkit/seeded"
+	"patchpilot/tui/debugger"
+	"patchpilot/tui/feed"
+	"patchpilot/tui/text"
+	"patchpilot/tui/ui"
+)
+
+// odd is in every text of the story that comes from a project or a model.
+const odd = "\x1b[2J\t日本語\u202e\r"
+
+// story is a run with a bit of everything in it, up to its approval.
+func story() []event.Body {
+	const path = "src/" + odd + ".py"
+	place := report.Place{Path: path, Line: 2}
+	frames := []report.Frame{{Place: place, Function: odd}}
+	edits := []report.Edit{{Path: path, Old: "a - b", New: "a * b"}}
+	args, _ := json.Marshal(map[string]any{"edits": edits, odd: odd})
+	patched := event.Revision{Hash: "r", Changes: []event.Change{{Path: path, Before: "old", After: "new"}, {Path: "new.py", After: "old"}}}
+	recording := func(value string) *report.Recording {
+		return &report.Recording{Test: odd, Ticks: []report.Tick{{Stack: frames}, {Stack: frames, Locals: []report.Value{{Name: odd, Repr: value}}, Exit: odd}}}
+	}
+	step := func(tool string, observed event.Observed, between ...event.Body) []event.Body {
+		observed.Status, observed.Summary, observed.Output = event.OK, odd, odd
+		return slices.Concat([]event.Body{event.Planned{Action: event.Action{Tool: tool, Args: args, Reason: odd}}}, between, []event.Body{observed})
+	}
+	return slices.Concat([]event.Body{
+		event.Started{Title: odd, Mode: event.StepMode, Budget: event.DefaultBudget}, event.Prepared{Label: odd, Sandbox: "NO SANDBOX"},
+		event.Configured{Policy: "auto", Model: odd, Remote: true}, event.Noted{Text: odd, Warning: true}, event.Listed{Paths: []string{path, "gone.py"}},
+		event.Stored{Hash: "old", Text: "def f(a, b):\r\n\treturn a - b  # " + strings.Repeat(odd, 5) + "\r\n\r\nx = 1"},
+		event.Stored{Hash: "new", Text: "def f(a, b):\r\n\treturn a + b  # " + strings.Repeat(odd, 5) + "\r\n\r\nx = 2"},
+		event.Opened{Path: path, Hash: "old"}},
+		step("run_tests", event.Observed{Tests: &report.Tests{Results: []report.Test{
+			{ID: odd, Outcome: report.Failed, Message: odd, Detail: odd, Frames: frames, Place: report.Place{Path: "gone.py", Line: 99}}}}}),
+		step("locate_fault", event.Observed{Focus: place, Location: &report.Location{Lines: []report.Suspect{
+			{Frame: frames[0], Score: 1, Why: odd, Values: []report.Value{{Name: odd, Repr: odd}}}}}}),
+		[]event.Body{event.Prompted{Model: odd, Messages: []event.Message{{Role: odd, Text: odd}}}, event.Replied{Text: odd}},
+		step("search_repairs", event.Observed{Search: &report.Search{
+			Survivors:    []report.Candidate{{ID: "plus", Idea: odd}, {ID: "times", Edits: edits}, {ID: "stale", Edits: []report.Edit{{Path: path, Old: "?"}}}},
+			Disagreement: &report.Disagreement{Call: odd, Answers: []report.Answer{{Candidate: "plus", Result: odd}}}}}),
+		step("apply_patch", event.Observed{}, event.Patched{By: odd, Candidate: "plus", Revision: patched}),
+		step("run_tests", event.Observed{Tests: &report.Tests{Results: []report.Test{{ID: odd, Outcome: report.Passed}}}}),
+		[]event.Body{
+			event.Judged{Verdict: report.Verdict{Ruling: report.Verified, Fixed: []string{odd}, Flags: []string{odd}}},
+			event.Recorded{Before: recording("1"), After: recording(odd), Revision: patched}, event.Paused{Why: event.ForApproval},
+		})
+}
+
+var sequel = []event.Body{
+	event.Continued{}, event.Kept{}, event.Ended{Ending: event.Succeeded, Cause: odd},
+	event.Commanded{Command: event.Command{Verb: event.Rewind, Step: 2, Text: odd}}, event.Ended{Ending: event.Errored, Cause: odd},
+}
+
+func numbered(bodies []event.Body) []event.Event {
+	events := make([]event.Event, len(bodies))
+	for i, body := range bodies {
+		events[i] = event.Event{Seq: i + 1, Body: body}
+	}
+	return events
+}
+
+// liveAt returns a screen that has caught up with some events.
+func liveAt(events []event.Event) *debugger.Model {
+	channel := make(chan event.Event, len(events))
+	for _, e := range events {
+		channel <- e
+	}
+	close(channel)
+	live := feed.NewLive(event.Link{Events: channel}, 0)
+	live.Close()
+	for now := time.Now().Add(-time.Hour); live.State().Seq < len(events); now = now.Add(time.Second) {
+		live.Update(nil, now)
+	}
+	return debugger.NewLive(live, debugger.Setting{Tools: []string{"run_tests"}})
+}
+
+func anyInput() *rapid.Generator[tea.Msg] {
+	// All but the keys that reach outside: the editor, the clipboard and the theme.
+	letter := rapid.Map(rapid.RuneFrom([]rune("abcdgGhijklmnNopqrRstvwxzBI1234[]<>+-/:?")), func(r rune) tea.Msg {
+		return ui.KeyPress{KeyMsg: tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}, Alone: true}
+	})
+	special := rapid.Map(rapid.SampledFrom([]tea.KeyType{tea.KeyEnter, tea.KeyEsc, tea.KeyTab, tea.KeySpace, tea.KeyUp, tea.KeyPgDown}), func(kind tea.KeyType) tea.Msg {
+		return ui.KeyPress{KeyMsg: tea.KeyMsg{Type: kind}}
+	})
+	mouse := rapid.Custom(func(t *rapid.T) tea.Msg {
+		button := rapid.SampledFrom([]tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}).Draw(t, "button")
+		return tea.MouseMsg{X: rapid.IntRange(0, 130).Draw(t, "x"), Y: rapid.IntRange(0, 45).Draw(t, "y"), Button: button}
+	})
+	return rapid.OneOf(letter, letter, special, mouse)
+}
+
+// style matches the only escape sequences that a view may hold.
+var style = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
+func TestAnyInputGivesAFrameThatFitsAndIsOnlyText(t *testing.T) {
+	text.SetProfile(termenv.TrueColor)
+	events := numbered(slices.Concat(story(), sequel))
+	rapid.Check(t, func(t *rapid.T) {
+		shown := events[:len(events)-rapid.IntRange(0, len(events)).Draw(t, "events left out")]
+		screen := liveAt(shown)
+		if rapid.Bool().Draw(t, "replay") {
+			replay := feed.NewReplay(&event.Trace{Events: shown, Cut: true})
+			replay.Scrub(ui.Far)
+			screen = debugger.NewReplay(replay)
+		}
+		width, height := rapid.IntRange(40, 160).Draw(t, "width"), rapid.IntRange(10, 45).Draw(t, "height")
+		for _, msg := range append([]tea.Msg{tea.WindowSizeMsg{Width: width, Height: height}}, rapid.SliceOfN(anyInput(), 8, 16).Draw(t, "input")...) {
+			screen.Update(msg)
+			rows := strings.Split(style.ReplaceAllString(screen.View(), ""), "\n")
+			if len(rows) != height {
+				t.Fatalf("%d rows in a window of %d:\n%s", len(rows), height, screen.View())
+			}
+			for _, plain := range rows {
+				if ansi.StringWidth(plain) != width || strings.ContainsFunc(plain, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+					t.Fatalf("a row of %d cells in a window of %d: %q", ansi.StringWidth(plain), width, plain)
+				}
+			}
+		}
+	})
+}
+
+// frameAt returns the text of an 80x24 screen after some events.
+func frameAt(bodies []event.Body) string {
+	screen := liveAt(numbered(bodies))
+	screen.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+	return ansi.Strip(screen.View())
+}
+
+func TestWarningsSurviveTheSmallestLayout(t *testing.T) {
+	frame := frameAt(story())
+	for _, want := range []string{"NO SANDBOX", "code is sent out", "! Flagged", "YOUR CALL", "a approve", "q quit"} {
+		if !strings.Contains(frame, want) {
+			t.Errorf("%q is not on the screen:\n%s", want, frame)
+		}
+	}
+}
