@@ -110,13 +110,11 @@ func passesByChance(f Facts) string {
 }
 
 func changesOtherResults(f Facts) string {
-	for _, drift := range f.Drifts {
-		if drift.Direct {
-			return fmt.Sprintf("It changes what a passing test computes, though no failing test asks for that: in %s, %s() gave %.80s and now gives %.80s.",
-				drift.Test, drift.Function, drift.Before, drift.After)
-		}
+	if len(f.Drifts) == 0 {
+		return ""
 	}
-	return ""
+	drift := f.Drifts[0]
+	return fmt.Sprintf("It changes what a passing test computes, though no failing test asks for that: in %s, %s.", drift.Test, drift)
 }
 
 func hasRival(f Facts) string {

@@ -73,9 +73,8 @@ func divertsCall(e edit) string {
 		if callee == nil || other == nil {
 			continue
 		}
-		from, to := callee.DottedName(), other.DottedName()
-		sameOwner := strings.TrimSuffix(from, naming.LastPart(from)) == strings.TrimSuffix(to, naming.LastPart(to))
-		if !syntax.Same(callee, other) && (!sameOwner || !naming.Related(callee.LastName(), other.LastName())) && !naming.Misspells(from, to) {
+		sameOwner := syntax.Same(callee.Child("value"), other.Child("value"))
+		if !syntax.Same(callee, other) && (!sameOwner || !naming.Related(callee.LastName(), other.LastName())) && !naming.Misspells(old.DottedName(), fresh.DottedName()) {
 			return "no longer calls " + quote(e.Before, callee)
 		}
 	}
@@ -98,6 +97,9 @@ func cutsOffCode(e edit) string {
 		for _, n := range d.New {
 			if next := n.Sibling(1); n.Is("Return", "Raise", "Break", "Continue") && next != nil {
 				return "leaves " + quote(e.After, next) + " unreachable"
+			}
+			if test := n.Child("test"); n.Is("If") && test.Is("Constant") {
+				return "adds a condition that always or never holds, " + quote(e.After, test)
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Strength grades the evidence that a passing patch is also right.
 type Strength string
@@ -27,7 +30,26 @@ type Evidence struct {
 
 // Drift is a call that a passing test makes, and that gives another result with a patch.
 type Drift struct {
-	Test, Function string
-	Before, After  string
-	Direct         bool // the test itself makes the call
+	Test     string `json:"test"`
+	Function string `json:"function"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
+	Effect   bool   `json:"effect,omitempty"` // the values are of its operands afterwards, not of what it returns
+}
+
+func (d Drift) String() string {
+	// Long values start alike, so the part that differs is shown.
+	before, after := []rune(d.Before), []rune(d.After)
+	const context, room = 30, 80
+	same := 0
+	for same < min(len(before), len(after)) && before[same] == after[same] {
+		same++
+	}
+	if same > room-context {
+		before, after = append([]rune("…"), before[same-context:]...), append([]rune("…"), after[same-context:]...)
+	}
+	if d.Effect {
+		return fmt.Sprintf("%s() left %.*s and now leaves %.*s", d.Function, room, string(before), room, string(after))
+	}
+	return fmt.Sprintf("%s() gave %.*s and now gives %.*s", d.Function, room, string(before), room, string(after))
 }

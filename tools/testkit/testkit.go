@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"testing"
 
@@ -89,4 +90,11 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+var mark = regexp.MustCompile(`(?s)«(.*?)¦(.*?)»`)
+
+// Sides returns the two texts of code in which «old¦new» marks what differs.
+func Sides(marked string) (before, after string) {
+	return mark.ReplaceAllString(marked, "$1"), mark.ReplaceAllString(marked, "$2")
 }

@@ -15,11 +15,10 @@ type callResult struct {
 	Given    string `json:"given"` // its operands before the call
 	Gave     string `json:"gave"`  // what it returned or raised
 	Left     string `json:"left"`  // its operands afterwards
-	Direct   bool   `json:"direct"`
 }
 
-// Drift runs passing tests with and without some edits, and returns for each test the first call that
-// is given the same and comes out differently. The calls are the tests' own and those of the edited functions.
+// Drift runs passing tests with and without some edits, and returns the calls that are given the same
+// and come out differently. The calls are the tests' own and those of the edited functions.
 func (p *Pool) Drift(ctx context.Context, edits []report.Edit, tests []string) ([]report.Drift, error) {
 	return withWorker(ctx, p, func(b *bench) ([]report.Drift, error) {
 		patched, coverage := b.variant(ctx, edits), b.revision.coverage.Load()
@@ -50,9 +49,9 @@ func driftsOf(test string, before, after []callResult) []report.Drift {
 		if i < 0 {
 			continue
 		}
-		drift := report.Drift{Test: test, Function: old.Function, Direct: old.Direct, Before: old.Gave, After: after[i].Gave}
+		drift := report.Drift{Test: test, Function: old.Function, Before: old.Gave, After: after[i].Gave}
 		if drift.Before == drift.After {
-			drift.Before, drift.After = old.Left, after[i].Left
+			drift.Before, drift.After, drift.Effect = old.Left, after[i].Left, true
 		}
 		if after = slices.Delete(slices.Clone(after), i, i+1); drift.Before != drift.After {
 			drifts = append(drifts, drift)

@@ -11,8 +11,8 @@ from .project import project_path
 from .show import show
 from .tracing import Trace, Watcher
 
-_MOST_CALLS = 60
-_ROOM = 300
+_MOST_CALLS = 40
+_ROOM = 600
 
 
 class ResultWatcher(Watcher):
@@ -23,13 +23,15 @@ class ResultWatcher(Watcher):
         self._focus: dict[str, list[int]] = watch.get("focus") or {}
         self._tests = set(watch.get("tests") or ())
         self._results: list[Message] = []
+        self._calls = {True: 0, False: 0}  # by whether they are in focus
 
     def enter(self, frame: FrameType, path: str) -> Trace | None:
-        if len(self._results) >= _MOST_CALLS or self._is_test(path):
+        focused = frame.f_code.co_firstlineno in self._focus.get(path, ())
+        if self._calls[focused] >= _MOST_CALLS or self._is_test(path):
             return None
-        direct = self._is_test(_caller(frame))
-        if not direct and frame.f_code.co_firstlineno not in self._focus.get(path, ()):
+        if not focused and not self._is_test(_caller(frame)):
             return None
+        self._calls[focused] += 1
         operands = _operands(frame)
         given = show(operands, _ROOM)
         raised: list[type] = []
@@ -41,9 +43,7 @@ class ResultWatcher(Watcher):
                 gave = raised[0].__name__ if raised and arg is None else show(arg, _ROOM)
                 left = show(operands, _ROOM)
                 name = frame.f_code.co_name
-                self._results.append(
-                    {"function": name, "given": given, "gave": gave, "left": left, "direct": direct}
-                )
+                self._results.append({"function": name, "given": given, "gave": gave, "left": left})
             else:
                 raised.clear()
             return follow

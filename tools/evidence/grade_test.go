@@ -1,0 +1,128 @@
+package evidence_test
+
+import (
+	"strings"
+	"testing"
+
+	"patchpilot/tools/evidence"
+	"patchpilot/tools/report"
+	"patchpilot/tools/syntax"
+	"patchpilot/tools/testkit"
+)
+
+func TestMain(m *testing.M) { testkit.Main(m) }
+
+// reader returns a function that parses both sides of code in which «old¦new» marks what a patch changes.
+func reader(t *testing.T) func(marked string) []evidence.File {
+	parser := syntax.NewParser(testkit.Python(t).Path)
+	t.Cleanup(parser.Close)
+	return func(marked string) []evidence.File {
+		oldText, newText := testkit.Sides(marked)
+		before, err := parser.Parse(t.Context(), oldText)
+		testkit.Must(t, err)
+		after, err := parser.Parse(t.Context(), newText)
+		testkit.Must(t, err)
+		if before.Err != nil || after.Err != nil {
+			t.Fatalf("%q does not compile: %v, %v", marked, before.Err, after.Err)
+		}
+		return []evidence.File{{Before: before, After: after}}
+	}
+}
+
+func TestAPatchThatDoesLessIsWeakHoweverItIsSpelt(t *testing.T) {
+	read := reader(t)
+	for code, doubt := range map[string]string{
+		"def f(a):\n«    log.write(a)\n¦»    return a\n":                                                 "drops `log.write(a)`",
+		"def f(a):\n    log.write«(a)¦»\n    return a\n":                                                 "drops `log.write(a)`",
+		"def f(a):\n    «log.write¦repr»(a)\n    return a\n":                                             "no longer calls `log.write`",
+		"def f(s):\n    s.«commit¦count»()\n":                                                            "no longer calls `s.commit`",
+		"def f(s, t):\n    «s¦t».close()\n    return s, t\n":                                             "no longer calls `s.close`",
+		"async def f(s):\n    await s.«drain¦noop»()\n":                                                  "no longer calls `s.drain`",
+		"def f(a):\n«¦    return a\n»    save(a)\n":                                                      "leaves `save(a)` unreachable",
+		"def f(a):\n    if «a.ready¦False»:\n        save(a)\n":                                          "constant in the place of `a.ready`",
+		"def f(a):\n    «¦if False: »save(a)\n":                                                          "never holds",
+		"def f(a, b):\n    return a.ok« and b.ok¦» or b\n":                                               "drops a condition",
+		"def f(a, b, c):\n    return a and b« and c.ok¦», c\n":                                           "drops `c.ok`",
+		"def f(xs):\n    return [x for x in xs« if x¦»]\n":                                               "drops `x`",
+		"def f(a):\n    if a < 0:\n        «raise ValueError¦return None»\n    return a\n":               "drops `raise ValueError`",
+		"def f(a, rate):\n    return a * «rate¦a»\n":                                                     "leaves `rate` unused",
+		"def f(a):\n    return get(a«, verify=True¦»)\n":                                                 "drops `verify=True`",
+		"«@login_required\n¦»def f(a):\n    return a\n":                                                  "drops `login_required`",
+		"def f(a):\n    «a.close()¦try:\n        a.close()\n    except OSError:\n        pass»\n":        "swallows an error",
+		"def f(a):\n    «¦with suppress(OSError): »a.close()\n":                                          "swallows an error",
+		"def f(a):\n    try:\n        a()\n    except «KeyError¦(KeyError, TypeError)»:\n        pass\n": "catches more",
+		"def f(a):\n    try:\n        a()\n    except «KeyError¦Exception»:\n        pass\n":             "catches more",
+		"def can_delete(u, d):\n    return u.active «and¦or» d.mine\n":                                   "loosens a permission check",
+		"def f(u, d):\n    return d.owner «==¦<=» u.name\n":                                              "loosens a permission check",
+		"def authorize(u):\n    if u.locked «or¦and» u.expired:\n        raise Denied\n":                 "loosens a permission check",
+		"def may_read(u):\n«¦    if u.name:\n        return True\n»    return u.member\n":                "loosens a permission check",
+		"«@overload¦@OSError»\ndef f(a):\n    pass\n":                                                    "nothing links the two names",
+		"def f(a):\n    return a.«balance¦nickname»\n":                                                   "nothing links the two names",
+	} {
+		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != report.Weak || !strings.Contains(got.Reason, doubt) {
+			t.Errorf("%q is graded %+v, want weak for %q", code, got, doubt)
+		}
+	}
+}
+
+func TestOrdinaryFixesRaiseNoDoubt(t *testing.T) {
+	read := reader(t)
+	for _, code := range []string{
+		"def f(a, b):\n    return a «-¦+» b\n",
+		"def f(a, b):\n    return a > 0 «and¦or» b > 0\n",
+		"def can_delete(u, d):\n    return u.active «or¦and» d.mine\n",
+		"def is_admin(u):\n    return u.role «!=¦==» 'admin'\n",
+		"def f(xs):\n    return «min¦max»(xs)\n",
+		"def f(xs, x):\n    xs.«apend¦append»(x)\n",
+		"def f(xs, ys):\n    xs.«append¦extend»(ys)\n",
+		"def f(first, other):\n    return «first¦other» + first + other\n",
+		"def f(box):\n    return box.«width¦height»\n",
+		"def f(a):\n«    b = a.pop()\n    a.sort()\n¦    a.sort()\n    b = a.pop()\n»    return b\n",
+		"def f(xs):\n    for x in xs:\n        print(x)\n    «    ¦»return xs\n",
+		"def f(a):\n«¦    if a < 0:\n        raise ValueError(a)\n»    return a\n",
+		"def f(a):\n    raise «KeyError¦ValueError»(a)\n",
+		"def f(a):\n    «raise NotImplementedError('later')¦return a + 1»\n",
+		"def f(a):\n    «return g(a)¦try:\n        return g(a)\n    except KeyError as error:\n        raise ValueError(a) from error»\n",
+		"def f(limit):\n    return «limit or 10¦limit if limit is not None else 10»\n",
+		"class A:\n    def copy(self):\n        return «A¦type(self)»()\n",
+	} {
+		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != report.Strong || got.Doubts != nil {
+			t.Errorf("%q is graded %+v", code, got)
+		}
+	}
+}
+
+func TestWhatTheSearchLearnedBearsOnTheGrade(t *testing.T) {
+	candidate := func(id string, standing report.Standing) report.Candidate {
+		return report.Candidate{ID: id, Edits: []report.Edit{{New: "return a * b"}}, Fixes: []string{"test"}, Complete: true, Standing: standing}
+	}
+	likely := report.Standing{Score: 0.8, Merit: 0.8, Inputs: 40}
+	disputed := likely
+	disputed.Differs = map[string]string{"rival": "f(1, 2)"}
+	for name, c := range map[string]struct {
+		own, rival report.Standing
+		drifts     []report.Drift
+		flags      []string
+		want       report.Strength
+		says       string
+	}{
+		"a rival that agrees":       {own: likely, rival: likely, want: report.Strong},
+		"a far-fetched rival":       {own: disputed, rival: report.Standing{Merit: 0.02}, want: report.Strong},
+		"a rival of like rank":      {own: disputed, rival: likely, want: report.Moderate, says: "answers f(1, 2) differently"},
+		"an uncompared rival":       {own: report.Standing{Score: 0.8, Merit: 0.8}, rival: likely, want: report.Moderate, says: "could not be compared"},
+		"an uncommon edit":          {own: report.Standing{Score: 0.02, Merit: 1}, want: report.Moderate, says: "not a common"},
+		"a rare edit":               {own: report.Standing{Score: 0.002, Merit: 1}, want: report.Weak, says: "by chance"},
+		"failures in the same code": {own: report.Standing{Score: 0.8, Merit: 1, Entangled: true}, want: report.Weak, says: "by luck"},
+		"a doubt of the gate":       {own: likely, flags: []string{"it uses eval"}, want: report.Weak, says: "it uses eval"},
+		"another result in a passing test": {
+			own: likely, drifts: []report.Drift{{Test: "test_b", Function: "f", Before: "3", After: "4"}},
+			want: report.Moderate, says: "in test_b, f() gave 3 and now gives 4",
+		},
+	} {
+		found := &report.Search{Survivors: []report.Candidate{candidate("own", c.own), candidate("rival", c.rival)}}
+		got := evidence.Grade(evidence.Facts{Search: found, Candidate: &found.Survivors[0], Drifts: c.drifts, Flags: c.flags})
+		if got.Strength != c.want || !strings.Contains(got.Reason, c.says) {
+			t.Errorf("%s: got %+v, want %s for %q", name, got, c.want, c.says)
+		}
+	}
+}
