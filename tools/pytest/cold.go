@@ -64,6 +64,9 @@ func (r *Runner) run(ctx context.Context, targets []string, hashSeed int, onTest
 	if err := run.retrySuspects(ctx); err != nil {
 		return nil, err
 	}
+	if err := run.tryPeeks(ctx); err != nil {
+		return nil, err
+	}
 	if err := run.conclude(); err != nil {
 		return nil, err
 	}

@@ -148,6 +148,32 @@ def test_always_skipped(): pass
 	}
 }
 
+func TestALibraryThatNeedsAVariableIsToldFromOneThatPeeks(t *testing.T) {
+	host(t)
+	library := t.TempDir()
+	testkit.Write(t, library, files{"vendor.py": `
+import os
+READY = "MAIL_TOKEN" in os.environ
+def connect(): return os.environ["MAIL_TOKEN"]
+def log(): os.getenv("OTHER_SECRET"), os.path.exists(os.path.expanduser("~/.cache/mailer/old"))
+`})
+	t.Setenv("PYTHONPATH", library)
+	runner, _ := testkit.Runner(t, files{"test_a.py": `
+import contextlib, vendor
+def test_ready(): assert vendor.READY
+def test_connects():
+    with contextlib.suppress(KeyError):
+        return vendor.connect() and None
+    assert False
+def test_bug(): assert vendor.log()
+`})
+	for range 2 {
+		expect(t, cold(t, runner), map[string]string{
+			"test_a.py::test_ready": "sandbox", "test_a.py::test_connects": "sandbox", "test_a.py::test_bug": "failed",
+		})
+	}
+}
+
 func TestADenialThatEndsTheInterpreterIsNamed(t *testing.T) {
 	host(t)
 	run := runOnce(t, files{"test_a.py": "import os\ndef test_a(): os.getenv('MAIL_TOKEN') or os._exit(1)\ndef test_b(): os._exit(1)\n"})

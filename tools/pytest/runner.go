@@ -40,6 +40,7 @@ type Runner struct {
 	cold    sync.Mutex
 	started bool // a full run has shown that the environment works
 	history history
+	needs   map[string]string // by test id, the withheld variable that a library needs for it
 }
 
 // NewRunner unpacks the probe and works out the project's layout.

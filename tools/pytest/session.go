@@ -35,6 +35,7 @@ type plan struct {
 	Doubted map[string]json.RawMessage `json:"doubted,omitempty"` // makes the run a retrial: see suspect.go
 
 	hashSeed int
+	env      []string
 }
 
 // result is a test's result with what only this package needs to know.
@@ -88,7 +89,7 @@ func (r *Runner) runSession(ctx context.Context, tree *workspace.Tree, s *sessio
 	cmd, err := r.Command(processCtx, Launch{
 		Tree:     tree,
 		Python:   append([]string{"-m", "pytest", "-p", "patchpilot_probe.cold"}, r.Args(tree)...),
-		Env:      append(r.sandbox.Watchlist(), "PATCHPILOT_SCRATCH="+tree.Scratch, "PATCHPILOT_PLAN="+planFile, "PATCHPILOT_CHANNEL=3"),
+		Env:      slices.Concat(s.plan.env, r.sandbox.Watchlist(), []string{"PATCHPILOT_SCRATCH=" + tree.Scratch, "PATCHPILOT_PLAN=" + planFile, "PATCHPILOT_CHANNEL=3"}),
 		HashSeed: s.plan.hashSeed,
 	})
 	if err != nil {

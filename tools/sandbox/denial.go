@@ -17,7 +17,7 @@ import (
 
 // Request is something that a test asked for, as the probe's denials.py saw it.
 type Request struct {
-	Kind     string // variable, read, list, write, connect, lookup or socket
+	Kind     string // variable, peek, read, list, write, connect, lookup or socket
 	What     string // a name, a path or a host
 	Port     int
 	Library  bool // a library asked, on the project's behalf
@@ -61,6 +61,10 @@ func (s *Sandbox) Denial(scratch string, requests []Request) string {
 
 func (s *Sandbox) deniedRead(home string, request Request) string {
 	path := filepath.Clean(request.What)
+	// HTTP clients look for .netrc at every request, and a cache can be made again.
+	if request.Library && !s.grants.Network && (filepath.Base(path) == ".netrc" || jail.Within(path, home+"/.cache")) {
+		return ""
+	}
 	if !jail.Within(path, home) {
 		if jail.Within(path, s.base.Hidden...) && !jail.Within(path, s.grants.Write...) && isFile(path) {
 			return hides(path)

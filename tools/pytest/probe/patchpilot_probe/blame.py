@@ -7,92 +7,34 @@ import functools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from patchpilot_probe import denials
 from patchpilot_probe.channel import Message
+from patchpilot_probe.ledger import Ledger
 from patchpilot_probe.redirect import COPY
 
-MAX_REPORTED = 200
 
-
-class Ledger:
-    """The requests of this process and of those that it starts."""
-
-    def __init__(self, announce: Callable[[Message], None]) -> None:
-        self.announce = announce
-        self.test = self.fixture = ""  # what is running; a fixture only if tests share it
-        self.current: dict[object, Message] = {}
-        self.lasting: dict[object, Message] = {}  # those whose answer may outlive their test
-        self.roots: set[str] = set()  # every test file
-        self.log = os.environ[denials.LOG] = f"{denials.SCRATCH}/requests-{os.urandom(6).hex()}"
-        self.log_file = open(self.log, "a+b", buffering=0)  # noqa: SIM115 - open until exit
-        denials.listeners[os.getpid()] = self.add
-
-    def add(self, request: Message) -> None:
-        key = (request["kind"], request["what"], request.get("port"), *request["stack"])
-        if key in self.current or is_idle(request):
-            return
-        self.current[key] = request
-        if self.fixture:
-            self.lasting[key, self.fixture] = {**request, "fixture": self.fixture}
-        if request["kind"] != "replaced" and (request["kept"] or not self.test):
-            self.lasting[key] = request
-        if request["kind"] != "write" and not request["peek"]:
-            self.announce(request)  # now, in case the process does not live to report
-
-    def begin(self, test: str, fixture: str = "") -> None:
-        self.hear_others()
-        if test != self.test or not test:
-            self.current = {}
-        self.test, self.fixture = test, fixture
-
-    def hear_others(self) -> None:
-        for line in self.log_file.read().splitlines():
-            try:  # what another process keeps ends with it
-                self.add({**ast.literal_eval(line.decode()), "kept": False})
-            except (ValueError, SyntaxError):  # still being written
-                continue
-
-    def met(self, test: str, fixtures: Iterable[str] = (), *, skipped: bool) -> list[Message]:
-        """Return the requests that a test made, or that what it depends on had made before."""
-        found: list[Message] = []
-        denials.quietly(lambda: found.extend(self.gather(test, set(fixtures), skipped)))
-        found.sort(key=lambda request: request["kind"] == "write" and not request["read_only"])
-        return found[:MAX_REPORTED]
-
-    def gather(self, test: str, fixtures: set[str], skipped: bool) -> Iterable[Message]:
-        self.hear_others()
-        file = os.path.join(COPY, test.partition("::")[0])
-        own = frozenset([file, *(str(folder / "conftest.py") for folder in Path(file).parents)])
-        if not self.lasting and not self.current:
-            return
-        reach, known = imported_by(own), imported_by(frozenset(self.roots))
-        requests = list(self.current.values())
-        replaced = {request["what"] for request in requests if request["kind"] == "replaced"}
-        for request in list(self.lasting.values()):
-            if "fixture" in request:
-                bears = request["fixture"] in fixtures
-            else:
-                # A module that no test is seen to import, like Django's settings, may serve any.
-                holder = holder_of(request)
-                bears = (holder in reach or holder not in known) and concerns(
-                    request, test, skipped
-                )
-            if bears:
-                requests.append(request)
-        for request in requests:
-            for single in spelt_out(request, reach):
-                if single["kind"] != "variable" or single["what"] not in replaced:
-                    yield single
-
-
-def is_idle(request: Message) -> bool:
-    """Report whether pytest, or a library that was being imported, asked on its own account."""
-    if request["kind"] in ("connect", "socket") and not request["stack"]:
-        return False  # an event loop acts for the project, with none of its frames
-    return request["peek"] and request["kind"] not in ("variable", "replaced")
+def bearing_on(ledger: Ledger, test: str, fixtures: set[str], skipped: bool) -> Iterable[Message]:
+    file = os.path.join(COPY, test.partition("::")[0])
+    own = frozenset([file, *(str(folder / "conftest.py") for folder in Path(file).parents)])
+    reach, known = imported_by(own), imported_by(frozenset(ledger.roots))
+    requests = list(ledger.current.values())
+    replaced = {request["what"] for request in requests if request["kind"] == "replaced"}
+    for request in list(ledger.lasting.values()):
+        if "fixture" in request:
+            bears = request["fixture"] in fixtures
+        else:
+            # A module that no test is seen to import, like Django's settings, may serve any.
+            holder = holder_of(request)
+            bears = (holder in reach or holder not in known) and concerns(request, test, skipped)
+        if bears:
+            requests.append(request)
+    for request in requests:
+        for single in spelt_out(request, reach):
+            if single["what"] not in replaced:
+                yield single
 
 
 def holder_of(request: Message) -> str:
@@ -102,16 +44,18 @@ def holder_of(request: Message) -> str:
 
 
 def spelt_out(request: Message, reach: set[str]) -> Iterable[Message]:
-    """Count a peek at a variable, or a look at them all, only for those that the project names."""
+    """Tell the variables that the project names from those at which a library only peeks."""
     kind = request["kind"]
     if kind == "environment":
         files = reach | {frame[0] for frame in request["stack"]}
         for name in sorted(denials.WITHHELD):
             if any(mentions(file, name) for file in files):
                 yield {"kind": "variable", "what": name, "library": request["library"]}
-    elif kind == "variable" and request["peek"]:
+    elif kind == "variable" and (request["peek"] or request["library"]):
         if any(mentions(file, request["what"]) for file in reach):
             yield request
+        elif request["stack"]:
+            yield {**request, "kind": "peek"}
     elif kind != "replaced":
         yield request
 

@@ -34,6 +34,7 @@ CARRIERS = ("os", "collections.abc", "_collections_abc", __name__)
 HOUSEKEEPERS = ("_pytest.", "unittest.mock", "mock.", "urllib.request", "subprocess")
 
 listeners: dict[int, Callable[[Request], None]] = {}  # by process id, so that a fork has none
+keepers: dict[CodeType, bool] = {}
 busy: set[int] = set()
 main_thread = get_ident()
 
@@ -56,8 +57,10 @@ def origin(frame: FrameType | None) -> Request:
         code = frame.f_code
         if is_own(code.co_filename):
             stack.append((code.co_filename, frame.f_lineno, code.co_name))
-            kept = kept or may_keep(code)
-        elif not stack and not code.co_filename.startswith((PROBE, "<frozen ")):
+            if code not in keepers:
+                keepers[code] = may_keep(code)
+            kept = kept or keepers[code]
+        elif not stack and not code.co_filename.startswith((PROBE, "<")):
             in_stdlib = code.co_filename.startswith(STDLIB) and not is_installed(code.co_filename)
             library = library or not in_stdlib
             at_import = at_import or code.co_name == "<module>"
@@ -70,7 +73,7 @@ def origin(frame: FrameType | None) -> Request:
 
 
 def is_own(file: str) -> bool:
-    return file == "<string>" or (file.startswith(COPY + "/") and not is_installed(file))
+    return file.startswith(COPY + "/") and not is_installed(file)
 
 
 def may_keep(code: CodeType) -> bool:
@@ -79,7 +82,7 @@ def may_keep(code: CodeType) -> bool:
 
     if code.co_name == "<module>":
         return True
-    if is_test(code.co_filename):
+    if is_test(code.co_filename) or code.co_name == "__init__":  # its caller keeps the object
         return False
     stores = {opmap[name] for name in ("STORE_GLOBAL", "STORE_ATTR", "STORE_SUBSCR")}
     lines = text_of(code.co_filename).splitlines()[code.co_firstlineno - 1 :]

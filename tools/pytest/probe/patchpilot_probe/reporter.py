@@ -10,9 +10,9 @@ from typing import Any
 import pytest
 
 from patchpilot_probe import failures, redirect
-from patchpilot_probe.blame import Ledger
 from patchpilot_probe.channel import Channel, Message, Plan
 from patchpilot_probe.integrity import Seal
+from patchpilot_probe.ledger import Ledger
 from patchpilot_probe.output import OutputBound
 from patchpilot_probe.watchdog import Watchdog
 
