@@ -12,7 +12,7 @@ import (
 // Opposites are words that get mixed up, alone or as a part of a longer name.
 var Opposites = Groups(`min max, minimum maximum, left right, start end stop, begin end, first last, lower upper,
 	lo hi, low high, prev next, previous next, head tail, before after, old new, src dst, source target dest, row col,
-	rows cols columns, width height, x y, i j k, key value, keys values items, in out, input output, incoming outgoing,
+	rows cols columns, width height, x y, i j k, key value, keys values items, in out, input output,
 	read write, encode decode, open close, push pop, get set, add remove, top bottom, up down, parent child, from to,
 	prefix suffix, include exclude, included excluded, enable disable, load dump, loads dumps, and or, lt le gt ge, eq ne,
 	major minor patch, year month day, hour minute second, hours minutes seconds days, true false, pre post`)

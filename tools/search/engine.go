@@ -14,6 +14,7 @@ import (
 
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/source"
 )
 
@@ -66,6 +67,7 @@ type run struct {
 	*memory
 	code     source.Code
 	pool     *warm.Pool
+	ranker   *rank.Ranker
 	coverage *warm.Coverage
 	suite    *suite
 	meter    *meter
@@ -84,7 +86,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 		return nil, err
 	}
 	r := &run{
-		Request: request, memory: e.memory(request.Tests), code: e.code, pool: e.pool, coverage: coverage,
+		Request: request, memory: e.memory(request.Tests), code: e.code, pool: e.pool, ranker: rank.Default(), coverage: coverage,
 		suite: newSuite(request.Tests, coverage), meter: newMeter(request.Progress),
 	}
 	r.survivors = slices.DeleteFunc(r.survivors, r.refuses)

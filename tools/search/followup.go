@@ -132,13 +132,13 @@ func (r *run) newlyReached(ctx context.Context, d *draft, test string) []report.
 // getsFurther reports whether an attempt that fixes no test has still mended one of two faults.
 func (s *space) getsFurther(a *attempt) bool {
 	before := s.failures[a.first[0]]
-	if a.gains() > 0 || a.result.Invalid || a.result.Exhausted || a.thorough || a.fix.Weakness != "" {
+	if a.gains() > 0 || a.result.Invalid || a.result.Exhausted || a.thorough {
 		return false
 	}
 	if len(before.Frames) > 0 && a.result.Line > before.Frames[0].Line {
 		return a.score >= pastCrash || a.score >= pastAssertion && !cutShort(before)
 	}
-	return a.fix.Prior >= dictated && before.Exception != "" && !strings.Contains(a.result.Message, before.Message)
+	return a.fix.Prior(s.ranker) >= dictated && before.Exception != "" && !strings.Contains(a.result.Message, before.Message)
 }
 
 func (r *run) keepStone(ctx context.Context, in *space, a *attempt) {

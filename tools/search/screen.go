@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/evidence"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
 )
@@ -42,7 +43,7 @@ func (r *run) screen(ctx context.Context, in *space, attempts []*attempt, least 
 	}
 	var promising, further []*attempt
 	for i, a := range attempts {
-		if a.result = results[i]; least.stones && in.getsFurther(a) {
+		if a.result = results[i]; least.stones && in.getsFurther(a) && !r.isWeak(ctx, a) {
 			further = append(further, a)
 		} else if r.showsPromise(a, least) {
 			promising = append(promising, a)
@@ -55,7 +56,7 @@ func (r *run) screen(ctx context.Context, in *space, attempts []*attempt, least 
 		if err := r.finish(ctx, a, least); err != nil {
 			return err
 		}
-		least.rival = least.rival || r.isComplete(a) && a.fix.Weakness == ""
+		least.rival = least.rival || r.isComplete(a) && !r.isWeak(ctx, a)
 	}
 	return r.checkStones(ctx, further)
 }
@@ -102,6 +103,11 @@ func (r *run) finish(ctx context.Context, a *attempt, least bar) error {
 		return nil
 	}
 	return r.runPassing(ctx, []*attempt{a}, func(_, slow []string) []string { return slow })
+}
+
+// isWeak reports whether an attempt only does less, which passes tests without mending anything.
+func (r *run) isWeak(ctx context.Context, a *attempt) bool {
+	return a.fix.Weakness != "" || evidence.Weakness(evidence.Read(ctx, r.code, a.edits)) != ""
 }
 
 func (r *run) isComplete(a *attempt) bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 	"patchpilot/tools/syntax"
 )
@@ -37,6 +38,7 @@ type candidate struct {
 // the next by generating them all again and keeping the best that are new, so memory stays bounded.
 type space struct {
 	draft    *draft
+	ranker   *rank.Ranker
 	project  *template.Project
 	sites    []*site
 	failures map[string]report.Test // the tests that the draft fails
@@ -67,7 +69,7 @@ func (r *run) revisionSpace(ctx context.Context) (*space, error) {
 func (r *run) newSpace(ctx context.Context, d *draft, lines []suspicion, failing []report.Test) *space {
 	list := r.sitesOn(ctx, d, lines)
 	clues := template.ReadClues(failing, r.suspects(), func(path string) *syntax.File { return d.file(ctx, path) })
-	project := template.NewProject(clues, d.sources)
+	project := template.NewProject(r.ranker, clues, d.sources)
 	for _, path := range list.paths {
 		if file := d.files[path]; file.Err == nil {
 			project.Add(path, file)
@@ -78,7 +80,7 @@ func (r *run) newSpace(ctx context.Context, d *draft, lines []suspicion, failing
 		failures[test.ID] = test
 	}
 	return &space{
-		draft: d, project: project, sites: list.sites, failures: failures,
+		draft: d, ranker: r.ranker, project: project, sites: list.sites, failures: failures,
 		tried: map[uint64]bool{}, again: new([]candidate), issued: map[uint64]bool{}, pageSize: firstPage, frontier: template.MaxPrior,
 	}
 }
@@ -121,7 +123,7 @@ func (s *space) turnPage(ctx context.Context) {
 			return
 		case p.Floor() > template.MaxPrior:
 		case file.Err != nil:
-			template.Mend(file, p)
+			s.project.Mend(file, p)
 		case p.site.skipped:
 			s.project.Moves(p.site.Path, p.site.statement, p)
 		default:
@@ -148,7 +150,7 @@ func (p *pager) Take(fix template.Fix) {
 	if !changes || p.tried[key] || p.issued[key] {
 		return
 	}
-	p.best = append(p.best, candidate{site: p.site, fix: fix, score: fix.Prior * p.site.weight, delay: p.site.delay, key: key})
+	p.best = append(p.best, candidate{site: p.site, fix: fix, score: fix.Prior(p.ranker) * p.site.weight, delay: p.site.delay, key: key})
 	if len(p.best) >= 2*p.pageSize {
 		p.trim()
 	}

@@ -10,52 +10,53 @@ func distinguishNone(s site, n *syntax.Node) {
 	none := atom("None")
 	switch operand := n.Child("operand"); {
 	case n.Attr("op") == "Not" && operand.Is("Name", "Attribute", "Subscript", "Call"):
-		s.replace(n, binary(s.term(operand), "is", none), 0.45, idea)
+		s.replace(n, binary(s.term(operand), "is", none), idea)
 	case isCondition(n) && n.Is("Name", "Attribute", "Subscript", "Call") && !n.Parent.Is("UnaryOp") && s.scope.kindOf(n) != boolean:
-		s.replace(n, binary(s.term(n), "is not", none), 0.45, idea)
+		s.replace(n, binary(s.term(n), "is not", none), idea)
 	case n.Is("Compare") && isNone(n.Child("comparators")) && symbolOf(n) == "is":
-		s.replace(n, not(s.term(n.Child("left"))), 0.3, "treat empty like None")
+		s.replace(n, not(s.term(n.Child("left"))), "treat empty like None", is("none/to-truth"))
 	case n.Is("Compare") && isNone(n.Child("comparators")) && symbolOf(n) == "is not":
-		s.replace(n, s.term(n.Child("left")), 0.3, "treat empty like None")
+		s.replace(n, s.term(n.Child("left")), "treat empty like None", is("none/to-truth"))
 	case symbolOf(n) == "or" && len(n.Children) == 2 && !isCondition(n):
 		value, fallback := n.Children[0], n.Children[1]
-		s.replace(n, choice(s.term(value), binary(s.term(value), "is not", none), s.term(fallback)), 0.5, idea)
-		if value.Is("Call") && lastName(value) == "get" && len(items(value)) == 1 {
-			s.replace(n, call(s.Source(value.Child("func")), s.term(items(value)[0]), s.term(fallback)), 0.6, idea)
+		s.replace(n, choice(s.term(value), binary(s.term(value), "is not", none), s.term(fallback)), idea, is("none/for-or"))
+		if value.Is("Call") && value.LastName() == "get" && len(items(value)) == 1 {
+			s.replace(n, call(s.Source(value.Child("func")), s.term(items(value)[0]), s.term(fallback)), idea, is("none/get-default"))
 		}
 	}
-	if get := n; isCondition(n) && lastName(get) == "get" && len(items(get)) == 1 && get.Child("func").Is("Attribute") {
-		s.replace(n, binary(s.term(items(get)[0]), "in", s.term(get.Child("func").Child("value"))), 0.3, "test for the key")
+	if get := n; isCondition(n) && get.LastName() == "get" && len(items(get)) == 1 && get.Child("func").Is("Attribute") {
+		s.replace(n, binary(s.term(items(get)[0]), "in", s.term(get.Child("func").Child("value"))), "test for the key", is("none/key"))
 	}
 }
 
 // supplyDefault gives a value for when there is none.
 func supplyDefault(s site, n *syntax.Node) {
 	const idea = "fall back on a default"
-	if !isValue(n) || !s.wants(1) {
+	if !isValue(n) || !s.promising() {
 		return
 	}
 	value := s.term(n)
 	fallbacks := append(s.emptyValues(), s.operands()...)
 	if owner := n.Child("value"); n.Is("Subscript") && !n.Child("slice").Is("Slice") {
-		prior := 0.03 * s.scope.kindOf(owner).fit(mapping) * when(s.clues.raise("KeyError") && s.onStack(), 30)
+		s := s.with(is("default/get"), s.scope.kindOf(owner).fit(mapping), when(s.clues.raise("KeyError") && s.onStack(), "default/key-error"))
 		get, key := s.term(owner).then(".get").text, s.term(n.Child("slice"))
-		s.replace(n, call(get, key), prior, idea)
+		s.replace(n, call(get, key), idea)
 		for _, fallback := range fallbacks[1:] {
-			s.replace(n, call(get, key, fallback), 0.8*prior*fallback.weight*s.expected(n).fit(fallback.kind), idea)
+			s.replace(n, call(get, key, fallback), idea, is("default/given"), fallback.features, s.expected(n).fit(fallback.kind))
 			if n.Parent.Is("Attribute") {
-				s.replace(n, call(s.term(owner).then(".setdefault").text, key, fallback), prior*s.expected(n).fit(fallback.kind), idea)
+				s.replace(n, call(s.term(owner).then(".setdefault").text, key, fallback), idea, s.expected(n).fit(fallback.kind))
 			}
 		}
 	}
-	if n.Is("Call") && lastName(n) == "get" && len(items(n)) > 0 && n.Child("func").Is("Attribute") {
-		s.replace(n, s.term(n.Child("func").Child("value")).then("["+s.Source(items(n)[0])+"]"), 0.05*when(len(s.clues.wanted) > 0, 8), "require the key")
+	if n.Is("Call") && n.LastName() == "get" && len(items(n)) > 0 && n.Child("func").Is("Attribute") {
+		required := s.term(n.Child("func").Child("value")).then("[" + s.Source(items(n)[0]) + "]")
+		s.replace(n, required, "require the key", is("default/required"), when(len(s.clues.wanted) > 0, "default/error-wanted"))
 	}
 	if !n.Is("Name", "Attribute", "Call", "Subscript") || isCondition(n) || s.knows(n.Attr("id")) {
 		return
 	}
-	prior := 0.01 * when(s.clues.say("None"), 6) * when(s.mayBeNone(value.text), 4)
+	s = s.with(is("default/or"), when(s.clues.say("None"), "default/none-in-error"), when(s.mayBeNone(value.text), "default/none-in-code"))
 	for _, fallback := range fallbacks[1:] {
-		s.replace(n, binary(value, "or", fallback), prior*fallback.weight*s.expected(n).fit(fallback.kind), idea)
+		s.replace(n, binary(value, "or", fallback), idea, fallback.features, s.expected(n).fit(fallback.kind))
 	}
 }

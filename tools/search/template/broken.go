@@ -14,29 +14,29 @@ var (
 
 	// foreignSyntax is what other languages, and older Pythons, spell differently.
 	foreignSyntax = []rewrite{
-		rewriting(`([^=!<>])=([^=])`, 1.5, `${1}==${2}`), rewriting(`===`, 3, `==`), rewriting(`!==|<>|=!`, 3, `!=`),
-		rewriting(`=>`, 3, `>=`), rewriting(`=<`, 3, `<=`), rewriting(`&&`, 3, `and`), rewriting(`\|\|`, 3, `or`),
-		rewriting(`!([\w(])`, 2, `not ${1}`), rewriting(`\belse if\b|\belseif\b`, 3, `elif`), rewriting(`\belse( .+:)`, 2, `elif${1}`),
-		rewriting(`\+\+`, 3, ` += 1`), rewriting(`--`, 2, ` -= 1`), rewriting(`;$`, 2, `:`), rewriting(`\bprint (.+)`, 3, `print(${1})`),
-		rewriting(`except (\w+), (\w+):`, 3, `except ${1} as ${2}:`, `except (${1}, ${2}):`), rewriting(`^(\s*)def (\w+):`, 3, `${1}def ${2}():`),
-		rewriting(`[)\]}]`, 0.8, `)`, `]`, `}`), rewriting(`['"]`, 0.6, `'`, `"`), rewriting(`""`, 0.5, `"""`),
+		rewriting(`([^=!<>])=([^=])`, `${1}==${2}`), rewriting(`===`, `==`), rewriting(`!==|<>|=!`, `!=`),
+		rewriting(`=>`, `>=`), rewriting(`=<`, `<=`), rewriting(`&&`, `and`), rewriting(`\|\|`, `or`),
+		rewriting(`!([\w(])`, `not ${1}`), rewriting(`\belse if\b|\belseif\b`, `elif`), rewriting(`\belse( .+:)`, `elif${1}`),
+		rewriting(`\+\+`, ` += 1`), rewriting(`--`, ` -= 1`), rewriting(`;$`, `:`), rewriting(`\bprint (.+)`, `print(${1})`),
+		rewriting(`except (\w+), (\w+):`, `except ${1} as ${2}:`, `except (${1}, ${2}):`), rewriting(`^(\s*)def (\w+):`, `${1}def ${2}():`),
+		rewriting(`[)\]}]`, `)`, `]`, `}`), rewriting(`['"]`, `'`, `"`), rewriting(`""`, `"""`),
 	}
 )
 
 const linesAbove = 3
 
 // Mend gives the sink fixes for a file that does not compile. Most will not compile either.
-func Mend(file *syntax.File, sink Sink) {
+func (p *Project) Mend(file *syntax.File, sink Sink) {
 	lines := strings.SplitAfter(file.Text, "\n")
 	blamed := min(max(file.Err.Line, 1), len(lines))
-	s := site{module: &module{File: file, step: "    "}, sink: sink, scale: 1}
+	s := site{module: &module{File: file, step: "    "}, project: p, sink: sink, score: 1}.using("syntax")
 	if strings.Contains(file.Text, "\n\t") && !strings.Contains(file.Text, "\n    ") {
 		s.step = "\t"
 	}
 	start := len(strings.Join(lines[:blamed-1], ""))
 	// The interpreter may notice a mistake some lines after it, or blame the line that opened a bracket.
 	for at, seen := start, 0; seen <= linesAbove; at = syntax.LineStart(file.Text, at-1) {
-		if s.scaled(1 / float64(1+seen)).mendLine(at) {
+		if s.with(position(float64(seen))).mendLine(at) {
 			seen++
 		}
 		if at == 0 {
@@ -44,7 +44,7 @@ func Mend(file *syntax.File, sink Sink) {
 		}
 	}
 	for at, seen := lineEnd(file.Text, start)+1, 1; at < len(file.Text) && seen <= 2*linesAbove; at, seen = lineEnd(file.Text, at)+1, seen+1 {
-		s.scaled(0.3 / float64(seen)).mendLine(at)
+		s.with(is("syntax/below"), position(float64(seen-1))).mendLine(at)
 	}
 }
 
@@ -63,16 +63,16 @@ func (s site) mendLine(start int) bool {
 	s.applyRewrites(literal{start: start, body: line}, foreignSyntax, idea)
 	for i, span := range spans {
 		from, to, last := start+span[0], start+span[1], i == len(spans)-1
-		for _, mark := range []option{{":", 1}, {")", 0.9}, {"]", 0.8}, {"}", 0.7}, {",", 0.6}, {`"`, 0.5}, {"'", 0.5}, {"):", 0.2}, {"))", 0.2}, {"(", 0.2}, {"[", 0.1}} {
-			s.offer(mark.prior*when(last, 3)*when(!last && i == len(spans)-2, 1.5), idea, insert(to, mark.code))
+		for _, mark := range []string{":", ")", "]", "}", ",", `"`, "'", "):", "))", "(", "["} {
+			s.offer(idea, insert(to, mark), s.variant("add "+mark), when(last, "syntax/at-end"), when(i == len(spans)-2, "syntax/near-end"))
 		}
 		for _, mark := range []string{"(", "[", `"`, "'", "= ", "+ ", "in ", "def "} {
-			s.offer(0.2, idea, insert(from, mark))
+			s.offer(idea, insert(from, mark), is("syntax/opened"))
 		}
 		token := s.Text[from:to]
-		s.offer(0.7*when(isWordByte(token[0]) || len(token) > 2, 0.05), idea, Splice{from, to, ""})
-		for _, keyword := range nearest(token, keywords) {
-			s.offer(3*keyword.weight, idea, Splice{from, to, keyword.text})
+		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(isWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
+		for _, keyword := range s.nearest(token, keywords) {
+			s.offer(idea, Splice{from, to, keyword.text}, is("syntax/keyword"), keyword.features)
 		}
 	}
 	s.mendIndent(start, line)
@@ -99,8 +99,8 @@ func (s site) mendIndent(start int, line string) {
 		}
 	}
 	for i, level := range levels {
-		prior := when(strings.Contains(s.Err.Message, "indent"), 6) * 0.5 / float64(1+i)
-		s.offer(prior, "mend the indentation", Splice{start, start + len(own), level})
-		s.offer(prior/2, "mend the indentation", Splice{start, end, shifted(s.Text[start:end], own, level)})
+		s := s.with(is("syntax/indent"), when(strings.Contains(s.Err.Message, "indent"), "syntax/indent-in-error"), position(float64(i)))
+		s.offer("mend the indentation", Splice{start, start + len(own), level})
+		s.offer("mend the indentation", Splice{start, end, shifted(s.Text[start:end], own, level)}, is("syntax/indent-block"))
 	}
 }

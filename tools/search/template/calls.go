@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -33,20 +34,20 @@ func swapItems(s site, n *syntax.Node) {
 	for i, item := range listed {
 		for j, other := range listed[i+1:] {
 			a, b := valueOf(item), valueOf(other)
-			prior := 0.5 / float64(1+j) * max(s.scope.kindOf(a).fit(s.scope.kindOf(b)), 0.3)
-			s.offer(prior, "swap two values", over(a, s.Source(b)), over(b, s.Source(a)))
+			fit := matchFeatures[max(s.scope.kindOf(a).match(s.scope.kindOf(b)), excused)]
+			s.offerAll("swap two values", []Splice{over(a, s.Source(b)), over(b, s.Source(a))}, fit, position(float64(j)))
 		}
 	}
 }
 
 func dropItem(s site, n *syntax.Node) {
 	listed := items(n)
-	prior := 0.08 * when(s.onStack() && s.clues.say("argument"), 10)
+	blamed := when(s.onStack() && s.clues.say("argument"), "drop-item/in-error")
 	for _, item := range listed {
 		if n.Is("Tuple") && len(listed) < 3 || item.Is("GeneratorExp") {
 			return
 		}
-		s.offer(prior*when(item.Is("keyword"), 2), "drop an argument or item", s.without(item, listed))
+		s.offer("drop an argument or item", s.without(item, listed), blamed, when(item.Is("keyword"), "drop-item/keyword"))
 	}
 }
 
@@ -93,8 +94,8 @@ func (s site) comma(beside *syntax.Node) string {
 
 // parameterNames lists the parameters of what a call calls, if the project defines it.
 func (s site) parameterNames(call *syntax.Node) []string {
-	callee := s.project.definition(s.module, lastName(call))
-	if lastName(call) == "cls" || strings.HasPrefix(s.Source(call), "type(self)(") || lastName(call) == "__class__" {
+	callee := s.project.definition(s.module, call.LastName())
+	if call.LastName() == "cls" || strings.HasPrefix(s.Source(call), "type(self)(") || call.LastName() == "__class__" {
 		callee = call.Enclosing("ClassDef")
 	}
 	var names []string
@@ -119,20 +120,23 @@ func (s site) parameterNames(call *syntax.Node) []string {
 }
 
 func addArgument(s site, n *syntax.Node) {
-	if !n.Is("Call", "List", "Tuple") || n.Attr("ctx") == "Store" || len(items(n)) > mostItems || !s.wants(2) {
+	if !n.Is("Call", "List", "Tuple") || n.Attr("ctx") == "Store" || len(items(n)) > mostItems || !s.promising() {
 		return
 	}
 	positional := len(items(n)) - len(n.List("keywords"))
-	prior := 0.08 * when(s.onStack() && (s.clues.say("argument") || s.clues.say("unpack")), 10) * when(s.isEmptyValue(n), 3)
+	blamed := s.onStack() && (s.clues.say("argument") || s.clues.say("unpack"))
+	more := s.with(is("argument/positional"), when(blamed, "argument/in-error"), when(s.isEmptyValue(n), "argument/first-item"))
 	for index := positional; index >= 0; index-- {
+		const idea = "pass one more value"
+		inserted := when(index < positional, "argument/not-last")
 		for _, v := range s.variables {
-			s.offer(prior*v.weight*when(index < positional, 0.5)*when(mentions(n, v.text), 0.3), "pass one more value", s.adding(n, index, v.text))
+			more.offer(idea, s.adding(n, index, v.text), v.features, inserted, when(mentions(n, v.text), "argument/repeated"))
 		}
 		for _, name := range s.idleImports() {
-			s.offer(prior*when(index < positional, 0.5), "pass one more value", s.adding(n, index, name))
+			more.offer(idea, s.adding(n, index, name), inserted)
 		}
-		for _, value := range []option{{"0", 0.3}, {"1", 0.4}, {"2", 0.15}, {"-1", 0.15}, {"None", 0.15}, {"[]", 0.1}} {
-			s.offer(prior*value.prior, "pass one more value", s.adding(n, index, value.code))
+		for _, value := range []string{"0", "1", "2", "-1", "None", "[]"} {
+			more.offer(idea, s.adding(n, index, value), s.variant(value))
 		}
 	}
 	if n.Is("Call") {
@@ -148,27 +152,26 @@ func (s site) addDeclared(n *syntax.Node, positional int) {
 		if slices.ContainsFunc(n.List("keywords"), func(k *syntax.Node) bool { return k.Attr("arg") == name }) {
 			continue
 		}
-		pass := func(value string, prior float64) {
-			s.offer(prior, "pass a missing argument", s.adding(n, len(items(n)), name+"="+value))
+		pass := func(value string, more ...features) {
+			s.offer("pass a missing argument", s.adding(n, len(items(n)), name+"="+value), more...)
 		}
 		for _, v := range s.variables {
-			closeness := naming.Kinship(name, v.text)
-			pass(v.text, (0.04+closeness*closeness)*max(v.weight, closeness))
+			pass(v.text, is("argument/declared"), v.features, rank.Value("argument/kinship", naming.Kinship(name, v.text)))
 		}
-		pass("True", 0.15)
-		pass("False", 0.12)
+		pass("True", is("argument/true"))
+		pass("False", is("argument/false"))
 	}
 }
 
 // forwardRest hands on the function's own *args and **kwargs.
 func (s site) forwardRest(n *syntax.Node, positional int) {
-	for function := s.function(); function != nil; function = function.Enclosing(functionKinds...) {
+	for function := s.function(); function != nil; function = function.EnclosingFunction() {
 		arguments := function.Child("args")
 		if rest := arguments.Child("vararg").Attr("arg"); rest != "" && !mentions(n, rest) {
-			s.offer(0.4, "pass the other arguments on", s.adding(n, positional, "*"+rest))
+			s.offer("pass the other arguments on", s.adding(n, positional, "*"+rest), is("argument/args"))
 		}
 		if rest := arguments.Child("kwarg").Attr("arg"); rest != "" && !mentions(n, rest) {
-			s.offer(0.5, "pass the other arguments on", s.adding(n, len(items(n)), "**"+rest))
+			s.offer("pass the other arguments on", s.adding(n, len(items(n)), "**"+rest), is("argument/kwargs"))
 		}
 	}
 }
@@ -191,17 +194,17 @@ func addOption(s site, n *syntax.Node) {
 	if !n.Is("Call") {
 		return
 	}
-	if lastName(n) == "range" && len(items(n)) == 1 {
-		s.offer(0.35, "start later", s.adding(n, 0, "1"))
-		s.offer(0.1, "start later", s.adding(n, 0, "2"))
+	if n.LastName() == "range" && len(items(n)) == 1 {
+		s.offer("start later", s.adding(n, 0, "1"), is("option/from-one"))
+		s.offer("start later", s.adding(n, 0, "2"))
 	}
-	for i, code := range standardOptions[lastName(n)] {
-		s.offer(0.3/float64(1+i), "pass an option", s.adding(n, len(items(n)), strings.ReplaceAll(code, `"`, s.quote)))
+	for i, code := range standardOptions[n.LastName()] {
+		s.offer("pass an option", s.adding(n, len(items(n)), strings.ReplaceAll(code, `"`, s.quote)), is("option/standard"), position(float64(i)))
 	}
-	if slices.Contains([]string{"sorted", "sort", "min", "max"}, lastName(n)) && n.Child("keywords") == nil {
+	if slices.Contains([]string{"sorted", "sort", "min", "max"}, n.LastName()) && n.Child("keywords") == nil {
 		for _, v := range s.variables {
-			s.offer(0.1*v.weight*v.kind.fit(object), "pass an option", s.adding(n, len(items(n)), "key="+v.text))
-			s.offer(0.1*v.weight*v.kind.fit(mapping), "pass an option", s.adding(n, len(items(n)), "key="+v.text+".get"))
+			s.offer("pass an option", s.adding(n, len(items(n)), "key="+v.text), v.features, v.kind.fit(object))
+			s.offer("pass an option", s.adding(n, len(items(n)), "key="+v.text+".get"), v.features, v.kind.fit(mapping))
 		}
 	}
 }
@@ -212,7 +215,7 @@ func changeKeyword(s site, n *syntax.Node) {
 		return
 	}
 	for _, other := range slices.Concat(s.parameterNames(n.Parent), naming.Fellows(naming.Opposites, name)) {
-		s.offer(0.1+0.3*naming.Kinship(name, other), "use another keyword", Splice{n.Start, n.Start + len(name), other})
+		s.offer("use another keyword", Splice{n.Start, n.Start + len(name), other}, kinship("keyword/kinship", name, other))
 	}
 }
 
@@ -220,24 +223,24 @@ func changeKeyword(s site, n *syntax.Node) {
 func changeCalling(s site, n *syntax.Node) {
 	switch {
 	case n.Is("Yield") && n.Child("value") != nil:
-		s.offer(0.25, "yield each item", over(n, "yield from "+s.Source(n.Child("value"))))
+		s.offer("yield each item", over(n, "yield from "+s.Source(n.Child("value"))), is("calling/yield"))
 	case n.Is("YieldFrom"):
-		s.offer(0.25, "yield it whole", over(n, "yield "+s.Source(n.Child("value"))))
+		s.offer("yield it whole", over(n, "yield "+s.Source(n.Child("value"))), is("calling/yield"))
 	case n.Is("Starred"), n.Is("Await"):
-		s.replace(n, s.term(n.Child("value")), 0.1, "pass it as it is")
+		s.replace(n, s.term(n.Child("value")), "pass it as it is", is("calling/bare"))
 	case n.Is("Call") && len(items(n)) == 0:
-		s.replace(n, s.term(n.Child("func")), 0.03*when(s.clues.say("not callable"), 50), "do not call it")
+		s.replace(n, s.term(n.Child("func")), "do not call it", is("calling/uncalled"), when(s.clues.say("not callable"), "calling/not-callable"))
 	case n.Is("Attribute", "Name") && n.Field != "func" && n.Attr("ctx") == "Load" && !isReceiver(n):
 		callable := s.clues.say("method") || s.clues.say("function") || n.Parent.Is("Expr") ||
-			n.Is("Attribute") && s.definition(lastName(n)).IsFunction() && isCalled(s.definition(lastName(n)))
-		s.replace(n, s.term(n).then("()"), 0.015*when(callable, 40), "call it")
+			n.Is("Attribute") && s.definition(n.LastName()).IsFunction() && isCalled(s.definition(n.LastName()))
+		s.replace(n, s.term(n).then("()"), "call it", is("calling/called"), when(callable, "calling/callable"))
 	}
 	if n.Is("Call") && !n.Parent.Is("Await") && s.function().Is("AsyncFunctionDef") {
-		awaitable := s.clues.say("coroutine") || s.project.definition(s.module, lastName(n)).Is("AsyncFunctionDef")
-		s.replace(n, term{text: "await " + s.Source(n), binds: bindAwait}, 0.3*when(awaitable, 6), "await it")
+		awaitable := s.clues.say("coroutine") || s.project.definition(s.module, n.LastName()).Is("AsyncFunctionDef")
+		s.replace(n, term{text: "await " + s.Source(n), binds: bindAwait}, "await it", is("calling/awaited"), when(awaitable, "calling/awaitable"))
 	}
 	if n.Field == "args" && n.Parent.Is("Call") && isValue(n) && !n.Is("Constant", "GeneratorExp") {
-		s.offer(0.03*s.scope.kindOf(n).fit(sequence), "unpack an argument", insert(n.Start, "*"))
-		s.offer(0.02*s.scope.kindOf(n).fit(mapping), "unpack an argument", insert(n.Start, "**"))
+		s.offer("unpack an argument", insert(n.Start, "*"), is("calling/star"), s.scope.kindOf(n).fit(sequence))
+		s.offer("unpack an argument", insert(n.Start, "**"), is("calling/stars"), s.scope.kindOf(n).fit(mapping))
 	}
 }

@@ -96,19 +96,19 @@ func (c *Clues) readTest(statement *syntax.Node) {
 			c.readLiteral(n)
 		}
 	}
-	for n := range statement.Enclosing(functionKinds...).All() {
+	for n := range statement.EnclosingFunction().All() {
 		c.readLiteral(n)
-		c.words[lastName(n)+n.Attr("arg")] = true
+		c.words[n.LastName()+n.Attr("arg")] = true
 		for _, part := range naming.Parts(n.Attr("name")) {
 			c.words[part] = true
 		}
-		c.aboutMessage = c.aboutMessage || strings.Contains(strings.ToLower(lastName(n)), "raises")
+		c.aboutMessage = c.aboutMessage || strings.Contains(strings.ToLower(n.LastName()), "raises")
 	}
 }
 
 // readExpectation knows pytest.raises, assertRaises and their relatives by name.
 func (c *Clues) readExpectation(n *syntax.Node) {
-	name, arguments := strings.ToLower(lastName(n)), n.List("args")
+	name, arguments := strings.ToLower(n.LastName()), n.List("args")
 	if !n.Is("Call") || !strings.Contains(name, "raises") || len(arguments) == 0 {
 		return
 	}
@@ -129,7 +129,7 @@ func (c *Clues) readExpectation(n *syntax.Node) {
 	if class.Is("Tuple") {
 		class = class.Child("elts")
 	}
-	c.want(lastName(class), message)
+	c.want(class.LastName(), message)
 }
 
 func (c *Clues) want(class, message string) {
@@ -169,7 +169,7 @@ func (c *Clues) mention(n *syntax.Node) bool {
 	}
 	return n.Is("Dict", "Set", "List", "Tuple") && isResult(n) || slices.ContainsFunc(entry, func(part *syntax.Node) bool {
 		value := part.Attr("value")
-		return c.lack(lastName(part)) || value != "" && (slices.Contains(c.strings, value) || slices.Contains(c.numbers, value))
+		return c.lack(part.LastName()) || value != "" && (slices.Contains(c.strings, value) || slices.Contains(c.numbers, value))
 	})
 }
 

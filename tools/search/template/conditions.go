@@ -3,6 +3,7 @@ package template
 import (
 	"strings"
 
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -14,12 +15,12 @@ func (s site) isTruthValue(n *syntax.Node) bool {
 func negate(s site, n *syntax.Node) {
 	switch {
 	case n.Attr("op") == "Not":
-		s.replace(n, s.term(n.Child("operand")), 0.9, "invert a condition")
+		s.replace(n, s.term(n.Child("operand")), "invert a condition", is("negate/dropped"))
 	case n.Is("Constant"), symbolOf(n) != "" && n.Is("Compare"), n.Parent.Attr("op") == "Not":
 	case s.isTruthValue(n):
-		s.replace(n, not(s.term(n)), 0.8*when(n.Is("BoolOp"), 0.4), "invert a condition")
+		s.replace(n, not(s.term(n)), "invert a condition", when(n.Is("BoolOp"), "negate/compound"))
 	case isValue(n) && (isResult(n) || n.Parent.Is("keyword", "BoolOp")):
-		s.replace(n, not(s.term(n)), 0.15*s.expected(n).fit(boolean), "invert a value")
+		s.replace(n, not(s.term(n)), "invert a value", is("negate/value"), s.expected(n).fit(boolean))
 	}
 }
 
@@ -27,11 +28,17 @@ func negate(s site, n *syntax.Node) {
 type predicate struct {
 	holds, fails term
 	subject      string
-	weight       float64
+	features     features
 }
 
-func compared(left term, symbol, opposite string, right term, weight float64) predicate {
-	return predicate{binary(left, symbol, right), binary(left, opposite, right), left.text, weight}
+func tested(subject, holds, fails term, feature string, more ...features) predicate {
+	return predicate{holds, fails, subject.text, is(feature).Plus(more...)}
+}
+
+var opposites = map[string]string{"is": "is not", "==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<", "in": "not in", "not in": "in"}
+
+func compared(left term, symbol string, right term, feature string, more ...features) predicate {
+	return tested(left, binary(left, symbol, right), binary(left, opposites[symbol], right), feature, more...)
 }
 
 // edgeCases lists the special cases that code forgets, such as None, nothing, zero and too far.
@@ -40,27 +47,28 @@ func (s site) edgeCases(variables []term) []predicate {
 	none, zero, one := atom("None"), atom("0"), atom("1")
 	variables = variables[:min(len(variables), mostOperands+3)]
 	for _, v := range variables {
-		numeric, sized := v.weight*v.kind.fit(number), v.weight*v.kind.fitCollection()
+		numeric, sized := rank.Join(v.features, v.kind.fit(number)), rank.Join(v.features, v.kind.fitCollection())
 		optional := s.mayBeNone(v.text)
 		found = append(found,
-			compared(v, "is", "is not", none, 0.5*v.weight*when(s.clues.say("None"), 3)*when(optional, 2)),
-			predicate{not(v), v, v.text, v.weight * when(v.kind == number, 0.4)},
-			predicate{v, not(v), v.text, 0.1 * v.weight * when(v.kind == boolean, 8)},
-			compared(v, "==", "!=", zero, 0.6*numeric*when(s.clues.raise("ZeroDivisionError"), 3)),
-			compared(v, "<", ">=", zero, 0.8*numeric), compared(v, "<=", ">", zero, 0.6*numeric),
-			compared(v, "==", "!=", one, 0.1*numeric), compared(v, "<=", ">", one, 0.1*numeric), compared(v, ">", "<=", one, 0.05*numeric),
-			compared(v, "!=", "==", one, 0.1*numeric), compared(v, "<", ">=", one, 0.15*numeric),
-			compared(call("len", v), "<", ">=", atom("2"), 0.15*sized), compared(call("len", v), "==", "!=", one, 0.08*sized),
+			compared(v, "is", none, "test/none", v.features, when(s.clues.say("None"), "test/none-in-error"), when(optional, "test/none-in-code")),
+			tested(v, not(v), v, "test/false", v.features, when(v.kind == number, "test/false-number")),
+			tested(v, v, not(v), "test/true", v.features, when(v.kind == boolean, "test/true-flag")),
+			compared(v, "==", zero, "test/zero", numeric, when(s.clues.raise("ZeroDivisionError"), "test/zero-in-error")),
+			compared(v, "<", zero, "test/negative", numeric), compared(v, "<=", zero, "test/not-positive", numeric),
+			compared(v, "==", one, "test/one", numeric), compared(v, "<=", one, "test/at-most-one", numeric),
+			compared(v, ">", one, "test/above-one", numeric), compared(v, "!=", one, "test/not-one", numeric),
+			compared(v, "<", one, "test/below-one", numeric),
+			compared(call("len", v), "<", atom("2"), "test/few-items", sized), compared(call("len", v), "==", one, "test/one-item", sized),
 		)
 		if optional {
 			negative := binary(binary(v, "is not", none), "and", binary(v, "<", zero))
-			found = append(found, predicate{negative, not(negative), v.text, 0.5 * numeric})
+			found = append(found, tested(v, negative, not(negative), "test/negative-if-given", numeric))
 		}
 		if v.kind == text {
-			found = append(found, predicate{not(v.then(".strip()")), v.then(".strip()"), v.text, 0.2 * v.weight})
+			found = append(found, tested(v, not(v.then(".strip()")), v.then(".strip()"), "test/blank", v.features))
 		}
 		for _, other := range variables {
-			if other.text != v.text {
+			if other.text != v.text && s.promising(v.features, other.features) {
 				found = append(found, relations(v, other)...)
 			}
 		}
@@ -69,21 +77,21 @@ func (s site) edgeCases(variables []term) []predicate {
 }
 
 func relations(a, b term) []predicate {
-	both := a.weight * b.weight
-	numeric, sized := both*a.kind.fit(number)*b.kind.fit(number), both*b.kind.fitCollection()
-	member := sized * when(a.kind.isCollection() && a.kind != text, 0.1)
+	both := rank.Join(a.features, b.features)
+	countA, countB, sized := a.kind.fit(number), b.kind.fit(number), b.kind.fitCollection()
+	nested, length := when(a.kind.isCollection() && a.kind != text, "test/collection-as-item"), call("len", b)
 	found := []predicate{
-		compared(a, ">", "<=", b, 0.4*numeric), compared(a, ">=", "<", b, 0.25*numeric),
-		compared(a, "not in", "in", b, 0.4*member), compared(a, "in", "not in", b, 0.4*member),
-		compared(a, ">=", "<", call("len", b), 0.3*sized*a.kind.fit(number)), compared(a, ">", "<=", call("len", b), 0.15*sized*a.kind.fit(number)),
+		compared(a, ">", b, "test/above", both, countA, countB), compared(a, ">=", b, "test/at-least", both, countA, countB),
+		compared(a, "not in", b, "test/absent", both, sized, nested), compared(a, "in", b, "test/present", both, sized, nested),
+		compared(a, ">=", length, "test/at-end", both, sized, countA), compared(a, ">", length, "test/past-end", both, sized, countA),
 	}
 	if a.kind == text && b.kind.isCollection() {
-		found = append(found, compared(a.then(".lower()"), "in", "not in", b, 0.15*member))
+		found = append(found, compared(a.then(".lower()"), "in", b, "test/present-in-lower-case", both, sized))
 	}
 	if a.text < b.text {
 		found = append(found,
-			compared(a, "==", "!=", b, 0.25*both*a.kind.fit(b.kind)), compared(a, "!=", "==", b, 0.1*both*a.kind.fit(b.kind)),
-			compared(call("len", a), "!=", "==", call("len", b), 0.3*sized*a.kind.fitCollection()))
+			compared(a, "==", b, "test/equal", both, a.kind.fit(b.kind)), compared(a, "!=", b, "test/unequal", both, a.kind.fit(b.kind)),
+			compared(call("len", a), "!=", length, "test/lengths-differ", both, sized, a.kind.fitCollection()))
 	}
 	return found
 }
@@ -100,10 +108,11 @@ func (s site) conditions(n *syntax.Node) []term {
 	var found []term
 	subjects := s.subjects(n)
 	for _, p := range append(s.edgeCases(subjects), s.typeCases(subjects)...) {
-		found = append(found, p.holds.as(boolean, p.weight), p.fails.as(boolean, p.weight))
+		p.holds.features, p.fails.features = p.features, p.features
+		found = append(found, p.holds, p.fails)
 	}
 	for _, other := range s.nearby(n, func(other *syntax.Node) bool { return isValue(other) && isCondition(other) }) {
-		found = append(found, other.as(boolean, 0.6*other.weight), not(other).as(boolean, 0.3*other.weight))
+		found = append(found, other.with(is("test/nearby")), not(other).with(is("test/nearby-inverted"), other.features))
 	}
 	return found
 }
@@ -112,38 +121,42 @@ func (s site) conditions(n *syntax.Node) []term {
 func (s site) subjects(n *syntax.Node) []term {
 	var subjects []term
 	for _, v := range s.variables {
-		subjects = append(subjects, v.as(v.kind, min(v.weight, 1)*when(!mentions(n, v.text), 0.6)))
+		subjects = append(subjects, v.with(when(v.isUnused(), "subject/unused"), when(!mentions(n, v.text), "subject/elsewhere")))
 	}
 	for _, part := range ownNodes(n) {
 		if part.Is("Attribute", "Subscript") && isValue(part) && part.Line == part.EndLine && s.inReach(part) && !s.knows(part.Child("value").Attr("id")) {
-			subjects = append(subjects, s.term(part).as(s.expected(part), 0.5))
+			subjects = append(subjects, s.term(part).as(s.expected(part), is("subject/part")))
 		}
 	}
-	return likeliest(subjects, mostVariables)
+	return s.project.likeliest(subjects, mostVariables)
 }
 
 func extendCondition(s site, n *syntax.Node) {
-	if !s.isTruthValue(n) || n.Is("Constant") || n.Parent.Is("BoolOp", "UnaryOp") || !s.wants(0.8) {
+	if !s.isTruthValue(n) || n.Is("Constant") || n.Parent.Is("BoolOp", "UnaryOp") || !s.promising() {
 		return
 	}
-	present, source := s.term(n), s.Source(n)
+	present, source, crashed := s.term(n), s.Source(n), s.crashedHere()
+	s = s.with(when(crashed, "extend/crashed"))
 	for _, extra := range s.conditions(n) {
-		prior := 0.15 * extra.weight * when(s.crashedHere(), 2) * when(strings.Contains(source, extra.text) && extra.binds < bindAtom, 0.05)
+		if !s.wants(extra.features) {
+			continue
+		}
+		repeated := when(strings.Contains(source, extra.text) && extra.binds < bindAtom, "extend/repeated")
 		for _, connective := range []string{"and", "or"} {
 			// A test that protects the old one has to come first; otherwise the new one is put last.
-			s.replace(n, binary(extra, connective, present), prior*when(!s.crashedHere(), 0.3), "add a condition")
-			s.replace(n, binary(present, connective, extra), prior*when(s.crashedHere(), 0.3), "add a condition")
+			s.replace(n, binary(extra, connective, present), "add a condition", extra.features, repeated, when(!crashed, "extend/odd-order"))
+			s.replace(n, binary(present, connective, extra), "add a condition", extra.features, repeated, when(crashed, "extend/odd-order"))
 		}
 	}
 }
 
 func replaceCondition(s site, n *syntax.Node) {
-	prior := 0.04 * when(n.Is("Constant"), 8)
-	if !s.isTruthValue(n) || n.Parent.Is("UnaryOp") || !s.wants(2*prior) {
+	s = s.with(when(n.Is("Constant"), "condition/for-constant"))
+	if !s.isTruthValue(n) || n.Parent.Is("UnaryOp") || !s.promising() {
 		return
 	}
 	for _, other := range s.conditions(n) {
-		s.replace(n, other, prior*other.weight, "test something else")
+		s.replace(n, other, "test something else")
 	}
 }
 
@@ -156,14 +169,14 @@ func addFilter(s site, n *syntax.Node) {
 	_, end := s.span(generator.Child("iter"))
 	if filter := generator.Child("ifs"); filter != nil {
 		_, last := s.span(filter)
-		s.weak(Removes).offer(0.08, "drop a filter", Splice{end, last, ""})
+		s.offer("drop a filter", Splice{end, last, ""}, is("filter/dropped"))
 		return
 	}
 	element := n.Children[0]
 	s.variables = append(s.scope.bound(element), s.variables...)
-	if s.wants(0.2) {
+	if s.promising() {
 		for _, filter := range s.conditions(element) {
-			s.offer(0.12*filter.weight, "add a filter", insert(end, " if "+filter.text))
+			s.offer("add a filter", insert(end, " if "+filter.text), filter.features)
 		}
 	}
 }

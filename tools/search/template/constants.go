@@ -1,13 +1,13 @@
 package template
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -27,35 +27,35 @@ func changeNumber(s site, n *syntax.Node) {
 	if literal != n {
 		value = -value
 	}
-	try := func(other, prior float64) {
+	try := func(other float64, more ...features) {
 		if other != value && !isIdentity(n, other) && !math.IsNaN(other) && !math.IsInf(other, 0) {
-			s.replace(n, atom(spellLike(s.Source(literal), other)), prior, "change a number")
+			s.replace(n, atom(spellLike(s.Source(literal), other)), "change a number", more...)
 		}
 	}
-	whole := when(value != math.Trunc(value), 0.15)
-	try(value+1, 0.6*whole*when(value == -1, 0.8))
-	try(value-1, 0.65*whole*when(value == 0, 0.5))
-	try(0, 0.25)
-	try(1, 0.2)
-	try(-value, 0.25*when(n.Parent.Is("BinOp", "AugAssign"), 0.2))
+	fraction := when(value != math.Trunc(value), "number/fraction")
+	try(value+1, is("number/one-more"), fraction, when(value == -1, "number/up-to-zero"))
+	try(value-1, is("number/one-less"), fraction, when(value == 0, "number/below-zero"))
+	try(0, is("number/zero"))
+	try(1, is("number/one"))
+	try(-value, is("number/negated"), when(n.Parent.Is("BinOp", "AugAssign"), "number/negated-operand"))
 	for _, other := range []float64{-1, 2, value + 2, value - 2, value * 2, value * 10} {
-		try(other, 0.05)
+		try(other, is("number/near"))
 	}
 	if literal.Attr("type") == "float" || math.Mod(value, 10) == 0 {
-		try(value/10, 0.06)
-		try(value/2, 0.04)
+		try(value/10, is("number/tenth"))
+		try(value/2, is("number/half"))
 	}
 	for _, other := range s.otherNumbers(value) {
 		parsed, _ := strconv.ParseFloat(other.text, 64)
-		try(parsed, 0.3*other.weight)
+		try(parsed, is("number/borrowed"), other.features)
 	}
 	for _, d := range s.clues.differences {
 		got, errGot := strconv.ParseFloat(d.got, 64)
 		want, errWant := strconv.ParseFloat(d.want, 64)
 		if errGot == nil && errWant == nil && got == value {
-			try(want, 0.15)
+			try(want, is("number/expected"))
 		} else if scaled := value * want / got; errGot == nil && errWant == nil && isShort(scaled) {
-			try(scaled, 0.02)
+			try(scaled, is("number/in-proportion"))
 		}
 	}
 }
@@ -93,44 +93,53 @@ func spellLike(source string, value float64) string {
 // otherNumbers are those of the same unit, those that the function or its comments use, and the tests'.
 func (s site) otherNumbers(value float64) []term {
 	var others []term
-	add := func(numbers []string, weight float64) {
+	add := func(numbers []string, origin ...features) {
 		for _, other := range numbers {
-			others = append(others, atom(other).as(number, weight))
+			others = append(others, atom(other).as(number, origin...))
 		}
 	}
-	add(naming.Fellows(roundNumbers, spellLike("", value)), 0.6*when(value < 10, 0.2))
+	add(naming.Fellows(roundNumbers, spellLike("", value)), is("number/same-unit"), when(value < 10, "number/small-unit"))
 	nearby := s.lines(s.statement).Text
 	if function := s.function(); function != nil {
 		nearby = s.Source(function)
 	}
-	add(numberLiteral.FindAllString(nearby, mostLiterals), 0.35)
-	add(s.clues.numbers, 0.08)
-	return likeliest(others, 12)
+	add(numberLiteral.FindAllString(nearby, mostLiterals), is("number/nearby"))
+	add(s.clues.numbers, is("number/from-test"))
+	return s.project.likeliest(others, 12)
 }
 
 // emptyValues are what a variable starts from, and what a function gives when there is nothing to give.
-func (s site) emptyValues() []term {
-	return []term{
-		atom("None").as(unknown, 1), atom("[]").as(sequence, 1), atom("0").as(number, 1), atom(s.literal("")).as(text, 1),
-		atom("{}").as(mapping, 1), atom("False").as(boolean, 0.8), atom("True").as(boolean, 0.7), atom("set()").as(set, 0.8),
-		atom("1").as(number, 0.5), atom("-1").as(number, 0.3), atom("()").as(sequence, 0.15), atom("0.0").as(number, 0.1),
+func (m *module) emptyValues() []term {
+	if m.empties != nil {
+		return m.empties
 	}
+	empty := func(code string, k kind, feature string) term { return atom(code).as(k, is(feature)) }
+	m.empties = []term{
+		empty("None", unknown, "empty/none"), empty("[]", sequence, "empty/list"), empty("0", number, "empty/zero"),
+		empty(m.literal(""), text, "empty/string"), empty("{}", mapping, "empty/dict"),
+		empty("False", boolean, "empty/false"), empty("True", boolean, "empty/true"), empty("set()", set, "empty/set"),
+		empty("1", number, "empty/one"), empty("-1", number, "empty/minus-one"),
+		empty("()", sequence, "empty/tuple"), empty("0.0", number, "empty/float"),
+	}
+	return m.empties
 }
 
 func (s site) isEmptyValue(n *syntax.Node) bool {
 	return slices.ContainsFunc(s.emptyValues(), func(t term) bool { return t.text == s.Source(n) })
 }
 
-// isPlaceholder reports whether a node is a None that cannot be meant, given the failure or its use.
-func (s site) isPlaceholder(n *syntax.Node) bool {
-	return isNone(n) && !n.Parent.Is("Compare", "arguments") &&
-		(s.clues.say("None") || s.onStack() || s.scope.kindOfUse(n) != unknown)
+// isBlamedNone reports whether a node is a None that a failure complains of.
+func (s site) isBlamedNone(n *syntax.Node) bool {
+	return isNone(n) && !n.Parent.Is("Compare", "arguments") && (s.clues.say("None") || s.mistyped)
 }
 
-// alwaysReturns reports whether the function would give one answer only, with it in the place of a node.
-func (s site) alwaysReturns(answer string, n *syntax.Node) bool {
+// answering marks the fixes that would leave a function one answer only, with it in the place of a node.
+func (s site) answering(answer string, n *syntax.Node) site {
 	others := slices.DeleteFunc(slices.Clone(s.scope.nodes), func(other *syntax.Node) bool { return !other.Parent.Is("Return") || other == n })
-	return n.Parent.Is("Return") && len(others) > 0 && !slices.ContainsFunc(others, func(other *syntax.Node) bool { return s.Source(other) != answer })
+	if n.Parent.Is("Return") && len(others) > 0 && !slices.ContainsFunc(others, func(other *syntax.Node) bool { return s.Source(other) != answer }) {
+		s.weakness = "makes a function always return " + answer
+	}
+	return s
 }
 
 func changeConstant(s site, n *syntax.Node) {
@@ -139,25 +148,24 @@ func changeConstant(s site, n *syntax.Node) {
 	}
 	if n.Attr("type") == "bool" {
 		flipped := either(n.Attr("value") == "True", "False", "True")
-		s.weak(onlyIf(s.alwaysReturns(flipped, n), Removes)).replace(n, atom(flipped), 0.8*when(n.Field == "test", 0.1), "flip a flag")
+		s.answering(flipped, n).replace(n, atom(flipped), "flip a flag", is("constant/flipped"), when(n.Field == "test", "constant/flipped-test"))
 	}
-	prior := 0.15
+	replaced := is("constant/for-empty")
 	switch {
 	case isCondition(n), n.Parent.Is("Attribute", "Subscript") && n.Field == "value":
 		return
-	case s.isPlaceholder(n):
-		prior = 0.8 * when(!isResult(n), 0.4)
+	case s.isBlamedNone(n):
+		replaced = rank.Join(is("constant/for-blamed-none"), when(!isResult(n), "constant/for-operand"))
 	case !s.isEmptyValue(n):
-		prior = 0.025 * when(n.Is("Name", "Constant"), 2)
-		s = s.weak(onlyIf(!n.Is("Name", "Constant"), Removes))
+		replaced = is(either(n.Is("Name", "Constant"), "constant/for-atom", "constant/for-expression"))
 	}
 	for _, value := range s.emptyValues() {
-		if !n.Parent.Is("BinOp") || value.kind != number {
-			s.weak(cmp.Or(s.weakness, onlyIf(s.alwaysReturns(value.text, n), Removes))).replace(n, value, prior*value.weight*s.expected(n).fit(value.kind), "use another constant")
+		if fit := s.expected(n).fit(value.kind); (!n.Parent.Is("BinOp") || value.kind != number) && s.wants(replaced, value.features, fit) {
+			s.answering(value.text, n).replace(n, value, "use another constant", replaced, fit)
 		}
 	}
 	if s.expected(n) == number && isResult(n) && n.Is("Constant", "UnaryOp") {
-		s.replace(n, call("float", atom(s.literal("inf"))), 0.05, "start from infinity")
-		s.replace(n, call("float", atom(s.literal("-inf"))), 0.05, "start from infinity")
+		s.replace(n, call("float", atom(s.literal("inf"))), "start from infinity", is("constant/infinity"))
+		s.replace(n, call("float", atom(s.literal("-inf"))), "start from infinity", is("constant/infinity"))
 	}
 }

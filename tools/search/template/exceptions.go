@@ -29,22 +29,22 @@ func (s site) attempt(clause, action string) Splice {
 	return lines
 }
 
-func (s site) canAttempt() bool {
-	return s.onStack() && s.function() != nil && s.standsAlone(s.statement) && s.statement.EndLine-s.statement.Line < 8
-}
-
-// isSlip reports whether an exception means a mistake in the code, so that to catch it hides one.
-func isSlip(class string) bool {
-	return slices.Contains([]string{"NameError", "UnboundLocalError", "RecursionError"}, class)
+// catchable returns the exceptions that the statement could be made to catch. Some mean a mistake
+// in the code, and to catch one of those would hide it.
+func (s site) catchable() []string {
+	n := s.statement
+	if !s.onStack() || s.function() == nil || !s.standsAlone(n) || n.EndLine-n.Line >= 8 || n.Is("Raise") {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.clues.raised), func(class string) bool {
+		return class == "NameError" || class == "UnboundLocalError" || class == "RecursionError"
+	})
 }
 
 // convertException turns the exception that escapes into the one that the test waits for.
 func convertException(s site) {
-	if !s.canAttempt() {
-		return
-	}
 	for _, wanted := range s.clues.wanted {
-		for _, raised := range s.clues.raised {
+		for _, raised := range s.catchable() {
 			class, imports := s.exceptionName(wanted.class)
 			message := "str(error)"
 			if wanted.message != "" {
@@ -52,36 +52,32 @@ func convertException(s site) {
 			}
 			caught, _ := s.exceptionName(raised)
 			handled := s.attempt(caught+" as error", "raise "+class+"("+message+") from error")
-			s.weak(onlyIf(isSlip(raised), Swallows)).offer(1.5*when(!s.crashedHere(), 0.4)*when(s.statement.Is("Raise"), 0), "raise the expected exception", append(imports, handled)...)
+			s.offerAll("raise the expected exception", append(imports, handled), when(!s.crashedHere(), "reraise/in-caller"))
 		}
 	}
 }
 
 func tolerateException(s site) {
-	if !s.canAttempt() || s.statement.Is("Raise") || len(s.clues.wanted) > 0 {
+	if len(s.catchable()) == 0 || len(s.clues.wanted) > 0 {
 		return
 	}
-	actions := []term{atom("pass").as(unknown, 0.5)}
+	actions := []term{atom("pass").with(is("catch/pass"))}
 	if enclosingLoop(s.statement) != nil {
-		actions = append(actions, atom("continue"), atom("break").as(unknown, 0.5))
+		actions = append(actions, atom("continue"), atom("break").with(is("catch/break")))
 	}
 	if !s.returnsValues() {
 		actions = append(actions, atom("return"))
 	}
 	for _, value := range s.results() {
-		actions = append(actions, atom("return "+value.text).as(unknown, value.weight))
+		actions = append(actions, atom("return "+value.text).with(value.features))
 		if s.statement.Is("Assign") {
-			actions = append(actions, atom(s.Source(assigned(s.statement))+" = "+value.text).as(unknown, value.weight/2))
+			actions = append(actions, atom(s.Source(assigned(s.statement))+" = "+value.text).with(value.features, is("catch/assigned")))
 		}
 	}
-	for _, raised := range s.clues.raised {
-		if isSlip(raised) {
-			continue
-		}
+	for _, raised := range s.catchable() {
 		caught, _ := s.exceptionName(raised)
 		for _, action := range actions {
-			s.weak(onlyIf(raised != "StopIteration", Swallows)).
-				offer(0.04*action.weight*when(raised == "StopIteration", 10), "catch the exception", s.attempt(caught, action.text))
+			s.offer("catch the exception", s.attempt(caught, action.text), action.features, when(raised == "StopIteration", "catch/stop-iteration"))
 		}
 	}
 }
@@ -93,17 +89,17 @@ func changeHandler(s site) {
 		return
 	}
 	if caught == nil {
-		s.offer(0.2, "catch less", insert(n.Start+len("except"), " Exception"))
+		s.offer("catch less", insert(n.Start+len("except"), " Exception"), is("handler/was-bare"))
 		return
 	}
 	listed := strings.Trim(s.Source(caught), "()")
 	for _, raised := range s.clues.raised {
 		class, imports := s.exceptionName(raised)
-		s.offer(1.5, "catch one more exception", append(imports, over(caught, "("+listed+", "+class+")"))...)
-		s.offer(1.6*when(caught.Is("Tuple"), 0.3), "catch the right exception", append(imports, over(caught, class))...)
+		s.offerAll("catch one more exception", append(imports, over(caught, "("+listed+", "+class+")")), is("handler/added"))
+		s.offerAll("catch the right exception", append(imports, over(caught, class)), is("handler/replaced"), when(caught.Is("Tuple"), "handler/was-tuple"))
 	}
 	for _, class := range builtinErrors[:10] {
-		s.offer(0.1, "catch another exception", over(caught, class))
+		s.offer("catch another exception", over(caught, class))
 	}
 }
 
@@ -117,21 +113,24 @@ func changeRaised(s site) {
 	}
 	for _, wanted := range s.clues.wanted {
 		name, imports := s.exceptionName(wanted.class)
+		expect := func(splice Splice, more ...features) {
+			s.offerAll("raise the expected exception", append(imports, splice), more...)
+		}
 		raise := "raise " + name + "(" + onlyIf(wanted.message != "", s.literal(wanted.message)) + ")"
 		switch n := s.statement; {
 		case isString(class), class.Is("JoinedStr"):
-			s.offer(2, "raise the expected exception", append(imports, over(class, name+"("+s.Source(class)+")"))...)
+			expect(over(class, name+"("+s.Source(class)+")"))
 		case class != nil:
-			s.offer(2, "raise the expected exception", append(imports, over(class, name))...)
+			expect(over(class, name))
 		case n.Is("Assert") && s.standsAlone(n):
-			s.offer(1, "raise the expected exception", append(imports, over(n, "if "+not(s.term(n.Child("test"))).text+":\n"+s.indent(n)+s.step+raise))...)
+			expect(over(n, "if "+not(s.term(n.Child("test"))).text+":\n"+s.indent(n)+s.step+raise), is("raise/for-assert"))
 		case n.Child("value") == nil || n.Child("value").Is("Constant", "UnaryOp"):
-			s.offer(0.5, "raise the expected exception", append(imports, over(n, raise))...)
+			expect(over(n, raise), is("raise/for-return"))
 		}
 	}
 	if class != nil && s.crashedHere() { // for a caller in the project that catches something else
 		for _, other := range builtinErrors[:6] {
-			s.offer(0.1, "raise another exception", over(class, other))
+			s.offer("raise another exception", over(class, other), is("raise/guessed"))
 		}
 	}
 }

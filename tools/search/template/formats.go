@@ -11,13 +11,13 @@ var (
 	formatField = regexp.MustCompile(`\{[^{}]*\}`)
 	namedField  = regexp.MustCompile(`\{[A-Za-z_][^{}]*\}`)
 	formatSlips = []rewrite{
-		rewriting(`\}`, 0.06, `!r}`, `:.2f}`, `:02d}`, `:.1f}`, `:,}`),
-		rewriting(`![rs]|:[^{}:]+\}`, 0.1, ``, `}`),
-		rewriting(`%s`, 0.15, `%r`, `%d`), rewriting(`%r`, 0.3, `%s`), rewriting(`%d`, 0.15, `%s`, `%02d`, `%.2f`),
-		rewriting(`\.\df`, 0.2, `.0f`, `.1f`, `.2f`, `.3f`), rewriting(`:0?\d[dxb]?\}`, 0.15, `:02d}`, `:03d}`, `:04d}`, `:02x}`),
-		rewriting(`:<`, 0.4, `:>`), rewriting(`:>`, 0.4, `:<`), rewriting(`x\}`, 0.1, `X}`), rewriting(`X\}`, 0.1, `x}`),
-		rewriting(`%m`, 0.3, `%M`, `%d`), rewriting(`%M`, 0.3, `%m`), rewriting(`%y`, 0.4, `%Y`), rewriting(`%Y`, 0.1, `%y`),
-		rewriting(`%I`, 0.4, `%H`), rewriting(`%H`, 0.1, `%I`), rewriting(`%d(.)%m`, 0.3, `%m${1}%d`), rewriting(`%m(.)%d`, 0.3, `%d${1}%m`),
+		rewriting(`\}`, `!r}`, `:.2f}`, `:02d}`, `:.1f}`, `:,}`),
+		rewriting(`![rs]|:[^{}:]+\}`, ``, `}`),
+		rewriting(`%s`, `%r`, `%d`), rewriting(`%r`, `%s`), rewriting(`%d`, `%s`, `%02d`, `%.2f`),
+		rewriting(`\.\df`, `.0f`, `.1f`, `.2f`, `.3f`), rewriting(`:0?\d[dxb]?\}`, `:02d}`, `:03d}`, `:04d}`, `:02x}`),
+		rewriting(`:<`, `:>`), rewriting(`:>`, `:<`), rewriting(`x\}`, `X}`), rewriting(`X\}`, `x}`),
+		rewriting(`%m`, `%M`, `%d`), rewriting(`%M`, `%m`), rewriting(`%y`, `%Y`), rewriting(`%Y`, `%y`),
+		rewriting(`%I`, `%H`), rewriting(`%H`, `%I`), rewriting(`%d(.)%m`, `%m${1}%d`), rewriting(`%m(.)%d`, `%d${1}%m`),
 	}
 )
 
@@ -26,23 +26,24 @@ func changeFormat(s site, n *syntax.Node) {
 	if !ok || !strings.ContainsAny(l.body, "{%") {
 		return
 	}
-	s = s.scaled(when(s.isPattern(n), 0.3))
+	s = s.with(when(s.isPattern(n), "format/in-pattern"))
 	s.applyRewrites(l, formatSlips, "change a format")
-	if !n.Is("JoinedStr") && namedField.MatchString(l.body) && lastName(n.Parent) != "format" {
-		s.offer(1, "make it an f-string", insert(n.Start, "f"))
+	if !n.Is("JoinedStr") && namedField.MatchString(l.body) && n.Parent.LastName() != "format" {
+		s.offer("make it an f-string", insert(n.Start, "f"), is("format/f-string"))
 	}
-	if !n.Is("JoinedStr") && lastName(n.Parent) != "format" && symbolOf(n.Parent) != "%" {
+	if !n.Is("JoinedStr") && n.Parent.LastName() != "format" && symbolOf(n.Parent) != "%" {
 		for _, v := range s.variables {
 			if strings.Contains(l.body, "%s") || strings.Contains(l.body, "%d") || strings.Contains(l.body, "%r") {
-				s.replace(n, binary(s.term(n), "%", v), 0.4*v.weight, "fill in a format")
+				s.replace(n, binary(s.term(n), "%", v), "fill in a format", is("format/filled"), v.features)
 			} else if strings.Contains(l.body, "{}") || strings.Contains(l.body, "{0") {
-				s.replace(n, s.term(n).then(".format("+v.text+")"), 0.4*v.weight, "fill in a format")
+				s.replace(n, s.term(n).then(".format("+v.text+")"), "fill in a format", is("format/filled"), v.features)
 			}
 		}
 	}
 	fields := formatField.FindAllStringIndex(l.body, mostItems)
 	for i := 1; i < len(fields); i++ {
 		a, b := fields[i-1], fields[i]
-		s.offer(0.2, "swap two fields", l.with(l.body[:a[0]]+l.body[b[0]:b[1]]+l.body[a[1]:b[0]]+l.body[a[0]:a[1]]+l.body[b[1]:]))
+		swapped := l.body[:a[0]] + l.body[b[0]:b[1]] + l.body[a[1]:b[0]] + l.body[a[0]:a[1]] + l.body[b[1]:]
+		s.offer("swap two fields", l.with(swapped), is("format/swapped"))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -18,17 +19,19 @@ func (s site) guardCases() []predicate {
 	subjects := s.subjects(n)
 	for i, subject := range subjects {
 		if s.isFresh(subject.text) {
-			subjects[i].weight = max(subject.weight, 0.7*when(n == firstStatement(s.function()) && !strings.Contains(subject.text, "."), 1.4))
+			argument := n == firstStatement(s.function()) && !strings.Contains(subject.text, ".")
+			subjects[i].features = is(either(argument || subject.isUnused(), "subject/argument", "subject/just-set"))
 		} else {
-			subjects[i].weight *= 0.12 * when(s.onStack() && strings.Contains(s.Source(n), subject.text), 6)
+			subjects[i] = subject.with(is("subject/set-earlier"), when(s.onStack() && strings.Contains(s.Source(n), subject.text), "subject/in-traceback"))
 		}
 	}
-	return append(s.edgeCases(likeliest(subjects, mostVariables)), s.typeCases(subjects)...)
+	subjects = s.project.likeliest(subjects, mostVariables)
+	return append(s.edgeCases(subjects), s.typeCases(subjects)...)
 }
 
 // isFresh reports whether this is the first statement after a variable is set.
 func (s site) isFresh(name string) bool {
-	n, above := s.statement, neighbour(s.statement, -1)
+	n, above := s.statement, s.statement.Sibling(-1)
 	if n == firstStatement(s.function()) {
 		return s.scope.variable(name) != nil || s.scope.distance(name, n.Line) >= 0 || s.clues.words[bareName(name)]
 	}
@@ -49,17 +52,18 @@ func (s site) typeCases(subjects []term) []predicate {
 			continue
 		}
 		if wanted {
-			is := call("callable", v)
-			found = append(found, predicate{not(is), is, v.text, 0.3 * v.weight * v.kind.fit(object)})
+			test := call("callable", v)
+			found = append(found, tested(v, not(test), test, "test/not-callable", v.features, v.kind.fit(object)))
 		}
 		classes := []string{"str", "int", "bool", "list", "dict", "bytes"}
 		if class := s.statement.Enclosing("ClassDef"); class != nil {
 			classes = append(classes, class.Attr("name"))
 		}
 		for _, class := range classes {
-			is := call("isinstance", v, atom(class))
-			weight := 0.05 * v.weight * when(wanted, 10) * when(s.clues.say("'"+class+"'"), 5) * when(v.text == "other" && resultKinds[class] == unknown, 15)
-			found = append(found, predicate{not(is), is, v.text, weight}, predicate{is, not(is), v.text, weight / 3})
+			test := call("isinstance", v, atom(class))
+			hints := rank.Join(v.features, when(wanted, "test/type-error-wanted"), when(s.clues.say("'"+class+"'"), "test/type-in-error"),
+				when(v.text == "other" && resultKinds[class] == unknown, "test/type-of-other"))
+			found = append(found, tested(v, not(test), test, "test/other-type", hints), tested(v, test, not(test), "test/type", hints))
 		}
 	}
 	return found
@@ -75,7 +79,7 @@ func (s site) guard(condition term, action string) Splice {
 }
 
 func guardByRaising(s site) {
-	if len(s.clues.wanted) == 0 || !s.wants(2) {
+	if len(s.clues.wanted) == 0 || !s.promising() {
 		return
 	}
 	cases := s.guardCases()
@@ -86,9 +90,9 @@ func guardByRaising(s site) {
 			if message == "" {
 				message = complaint(p)
 			}
-			prior := p.weight * when(strings.Contains(wanted.message, naming.LastPart(p.subject)), 1.5)
-			if s.wants(prior) {
-				s.offer(prior, "refuse bad input", append(imports, s.guard(p.holds, "raise "+class+"("+s.literal(message)+")"))...)
+			named := when(strings.Contains(wanted.message, naming.LastPart(p.subject)), "refuse/in-message")
+			if s.wants(p.features, named) {
+				s.offerAll("refuse bad input", append(imports, s.guard(p.holds, "raise "+class+"("+s.literal(message)+")")), p.features, named)
 			}
 		}
 	}
@@ -113,8 +117,8 @@ func complaint(p predicate) string {
 }
 
 func guardByLeaving(s site) {
-	s = s.scaled(when(len(s.clues.raised) > 0, 2) * when(len(s.clues.wanted) > 0, 0.2))
-	if !s.wants(0.2) {
+	s = s.with(when(len(s.clues.raised) > 0, "leave/crashed"), when(len(s.clues.wanted) > 0, "leave/error-wanted"))
+	if !s.promising() {
 		return
 	}
 	cases := s.guardCases()
@@ -123,21 +127,23 @@ func guardByLeaving(s site) {
 	}
 	var exits []term
 	if loop := enclosingLoop(s.statement); loop != nil {
-		fallsOff := loop.Parent.IsFunction() && neighbour(loop, 1) == nil && s.returnsValues()
-		exits = []term{atom("continue"), atom("break").as(unknown, 0.6*when(fallsOff, 0.1))}
+		fallsOff := loop.Parent.IsFunction() && loop.Sibling(1) == nil && s.returnsValues()
+		exits = []term{atom("continue"), atom("break").with(is("leave/break"), when(fallsOff, "leave/falls-off"))}
 	}
 	if !s.returnsValues() {
 		exits = append(exits, atom("return"))
 	} else {
 		for _, value := range s.results() {
-			exits = append(exits, atom("return "+value.text).as(unknown, value.weight*when(len(exits) > 0 && exits[0].text == "continue", 0.4)))
+			exits = append(exits, atom("return "+value.text).with(value.features, when(enclosingLoop(s.statement) != nil, "leave/return-in-loop")))
 		}
 	}
+	s.project.sortByScore(exits)
 	for _, p := range cases {
 		for _, exit := range exits {
-			if prior := 0.1 * p.weight * exit.weight; s.wants(prior) {
-				s.offer(prior, "handle a special case", s.guard(p.holds, exit.text))
+			if !s.wants(p.features, exit.features) {
+				break
 			}
+			s.offer("handle a special case", s.guard(p.holds, exit.text), p.features, exit.features)
 		}
 	}
 }
@@ -148,28 +154,31 @@ func (s site) returnsValues() bool {
 
 // guardByDefault sets a variable in a special case.
 func guardByDefault(s site) {
-	if !s.wants(0.3) {
+	if !s.promising() {
 		return
 	}
 	for _, p := range s.guardCases() {
 		absent := p.holds.text == p.subject+" is None"
-		if !absent && p.holds.text != p.subject+" < 0" {
+		if !absent && p.holds.text != p.subject+" < 0" || !s.promising(p.features) {
 			continue
 		}
 		for _, target := range s.operands() {
-			values := s.emptyValues()[1:]
+			s, values := s.with(p.features), s.emptyValues()[1:]
 			if target.text == p.subject {
 				values = append(values, s.operands()...)
+			} else {
+				s = s.with(is("preset/other-variable"), target.features)
 			}
 			for _, value := range values {
-				prior := 0.12 * p.weight * value.weight * target.kind.fit(value.kind) * when(target.text != p.subject, 0.3*target.weight)
-				if s.wants(prior) && value.text != target.text {
-					s.offer(prior, "set a value in a special case", s.guard(p.holds, target.text+" = "+value.text))
+				if fit := target.kind.fit(value.kind); value.text != target.text && s.wants(value.features, fit) {
+					s.offer("set a value in a special case", s.guard(p.holds, target.text+" = "+value.text), value.features, fit)
 				}
 			}
 		}
 		for _, length := range s.lengths() {
-			s.offer(0.1*p.weight*when(absent, 0), "count from the end", s.guard(p.holds, p.subject+" += "+length.text))
+			if !absent {
+				s.offer("count from the end", s.guard(p.holds, p.subject+" += "+length.text), p.features, is("preset/from-end"))
+			}
 		}
 	}
 }
@@ -177,7 +186,7 @@ func guardByDefault(s site) {
 // guardStatement runs a statement only outside a special case.
 func guardStatement(s site) {
 	n := s.statement
-	if !n.Is("Expr", "Assign", "AugAssign", "Delete", "For") || s.function() == nil || !s.standsAlone(n) || !s.wants(0.4) {
+	if !n.Is("Expr", "Assign", "AugAssign", "Delete", "For") || s.function() == nil || !s.standsAlone(n) || !s.promising() {
 		return
 	}
 	if v := s.scope.variable(assigned(n).DottedName()); v != nil && v.set == assigned(n) {
@@ -185,9 +194,10 @@ func guardStatement(s site) {
 	}
 	lines := s.lines(n)
 	body := shifted(lines.Text, s.indent(n), s.indent(n)+s.step)
+	s = s.with(when(s.crashedHere(), "skip/crashed"))
 	for _, p := range s.edgeCases(s.subjects(n)) {
-		if prior := 0.05 * p.weight * when(s.crashedHere(), 4); s.wants(prior) {
-			s.offer(prior, "skip a step in a special case", Splice{lines.Start, lines.End, s.indent(n) + "if " + p.fails.text + ":\n" + body})
+		if s.wants(p.features) {
+			s.offer("skip a step in a special case", Splice{lines.Start, lines.End, s.indent(n) + "if " + p.fails.text + ":\n" + body}, p.features)
 		}
 	}
 }

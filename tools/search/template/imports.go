@@ -31,15 +31,15 @@ func addImport(s site) {
 			continue
 		}
 		if splice, ok := s.importOf(name); ok {
-			s.offer(MaxPrior, "add the missing import", splice)
+			s.offer("add the missing import", splice)
 		}
 		if slices.Contains(standardModules, name) {
-			s.offer(MaxPrior*when(!n.Parent.Is("Attribute"), 0.5), "add the missing import", s.importLine("import "+name))
+			s.offer("add the missing import", s.importLine("import "+name), when(!n.Parent.Is("Attribute"), "import/bare-module"))
 		}
 	}
 	for _, name := range s.clues.missing { // as the name may be in an annotation
 		if splice, ok := s.importOf(name); ok && s.crashedHere() {
-			s.offer(2, "add the missing import", splice)
+			s.offer("add the missing import", splice, is("import/unseen"))
 		}
 	}
 }

@@ -14,10 +14,14 @@ type gap struct {
 	splice func(code string) Splice
 }
 
-func (g gap) add(code string, prior float64, idea string) {
-	if g.wants(prior) {
-		g.offer(prior, idea, g.splice(code))
+func (g gap) add(code, idea string, more ...features) {
+	if g.wants(more...) {
+		g.offer(idea, g.splice(code), more...)
 	}
+}
+
+func (g gap) addStep(code, feature string, more ...features) {
+	g.add(code, "add a missing step", is(feature).Plus(more...))
 }
 
 // gaps returns the place before the statement and, if it ends its block, the places after it.
@@ -27,9 +31,9 @@ func (s site) gaps() []gap {
 		return nil
 	}
 	gaps := []gap{{s, func(code string) Splice { return s.before(n, code) }}}
-	if neighbour(n, 1) == nil && !n.Is(jumpKinds...) {
-		below := s.scaled(1.1)
-		below.variables = s.scope.visible(n, false)
+	if n.Sibling(1) == nil && !n.Is(jumpKinds...) {
+		below := s.with(is("place/end-of-block"))
+		below.variables = s.visible(n, false)
 		gaps = append(gaps, gap{below, func(code string) Splice { return s.after(n, code) }})
 	}
 	return gaps
@@ -52,34 +56,33 @@ func (s site) isNeverChanged(name string) bool {
 
 // insertUpdate adds a forgotten step: storing, counting, collecting or tidying.
 func insertUpdate(s site) {
-	const idea = "add a missing step"
 	for _, g := range s.gaps() {
-		if !g.wants(0.8) {
+		if !g.promising() {
 			continue
 		}
 		for _, a := range g.operands() {
 			g := g
-			g.site = g.scaled(min(a.weight, 1) * when(s.isNeverChanged(a.text), 6))
-			inLoop := when(enclosingLoop(s.statement) == nil, 0.4)
-			g.add(a.text+" += 1", 0.1*a.kind.fit(number)*inLoop, idea)
-			g.add(a.text+" -= 1", 0.06*a.kind.fit(number)*inLoop, idea)
-			for _, method := range []conversion{{"sort", 0.04, []kind{sequence}}, {"reverse", 0.03, []kind{sequence}}, {"pop", 0.03, []kind{sequence}}, {"clear", 0.03, collections}} {
-				g.add(a.text+"."+method.name+"()", method.prior*a.kind.fitAny(method.of...), idea)
-			}
-			for _, tidied := range []string{".strip()", ".lower()"} {
-				g.add(a.text+" = "+a.text+tidied, 0.03*a.kind.fit(text), idea)
-			}
-			g.add(a.text+" = list("+a.text+")", 0.02*a.kind.fit(sequence), idea)
-			g.add(a.text+" = abs("+a.text+")", 0.02*a.kind.fit(number), idea)
+			g.site = g.with(a.features, when(a.isUnused(), "step/unused"), when(s.isNeverChanged(a.text), "step/never-changed"))
+			once := when(enclosingLoop(s.statement) == nil, "step/outside-loop")
+			g.addStep(a.text+" += 1", "step/increment", a.kind.fit(number), once)
+			g.addStep(a.text+" -= 1", "step/decrement", a.kind.fit(number), once)
+			g.addStep(a.text+".sort()", "step/sort", a.kind.fit(sequence))
+			g.addStep(a.text+".reverse()", "step/reverse", a.kind.fit(sequence))
+			g.addStep(a.text+".pop()", "step/pop", a.kind.fit(sequence))
+			g.addStep(a.text+".clear()", "step/clear", a.kind.fit(collections...))
+			g.addStep(a.text+" = "+a.text+".strip()", "step/strip", a.kind.fit(text))
+			g.addStep(a.text+" = "+a.text+".lower()", "step/lower", a.kind.fit(text))
+			g.addStep(a.text+" = list("+a.text+")", "step/list", a.kind.fit(sequence))
+			g.addStep(a.text+" = abs("+a.text+")", "step/abs", a.kind.fit(number))
 			for _, value := range s.emptyValues() {
-				g.add(a.text+" = "+value.text, 0.03*value.weight*a.kind.fit(value.kind), idea)
+				g.addStep(a.text+" = "+value.text, "step/reset", value.features, a.kind.fit(value.kind))
 			}
 			g.addTransfers(a)
 		}
 		g.addAttributes()
 		for _, v := range g.operands() {
 			if s.isGenerator() {
-				g.add("yield "+v.text, 0.08*v.weight, idea)
+				g.addStep("yield "+v.text, "step/yield", v.features)
 			}
 		}
 	}
@@ -87,26 +90,27 @@ func insertUpdate(s site) {
 
 // addTransfers puts another variable into a.
 func (g gap) addTransfers(a term) {
-	const idea = "add a missing step"
 	for _, b := range g.operands() {
 		if a.text == b.text {
 			continue
 		}
-		item := b.weight * when(b.kind.isCollection() && b.kind != text, 0.4)
-		g.add(a.text+" = "+b.text, 0.06*b.weight*a.kind.fit(b.kind), idea)
-		g.add(a.text+" += "+b.text, 0.04*b.weight*a.kind.fit(b.kind)*a.kind.fitAny(number, text), idea)
-		g.add(a.text+" -= "+b.text, 0.025*b.weight*b.kind.fit(number)*a.kind.fit(number), idea)
-		g.add(a.text+".append("+b.text+")", 0.15*item*when(a.kind != sequence, 0.03), idea)
-		g.add(a.text+".extend("+b.text+")", 0.05*b.weight*b.kind.fit(sequence)*when(a.kind != sequence, 0.03), idea)
-		g.add(a.text+".add("+b.text+")", 0.2*item*when(a.kind != set, 0.02), idea)
-		g.add(a.text+".remove("+b.text+")", 0.04*item*when(a.kind != set && a.kind != sequence, 0.03), idea)
-		g.add(a.text+".update("+b.text+")", 0.05*b.weight*b.kind.fit(a.kind)*when(a.kind != mapping && a.kind != set, 0.03), idea)
+		g := gap{g.with(b.features), g.splice}
+		nested := when(b.kind.isCollection() && b.kind != text, "step/collection-as-item")
+		unless := func(kinds ...kind) features { return when(!slices.Contains(kinds, a.kind), "step/may-lack-method") }
+		g.addStep(a.text+" = "+b.text, "step/assign", a.kind.fit(b.kind))
+		g.addStep(a.text+" += "+b.text, "step/plus", a.kind.fit(b.kind), a.kind.fit(number, text))
+		g.addStep(a.text+" -= "+b.text, "step/minus", b.kind.fit(number), a.kind.fit(number))
+		g.addStep(a.text+".append("+b.text+")", "step/append", nested, unless(sequence))
+		g.addStep(a.text+".extend("+b.text+")", "step/extend", b.kind.fit(sequence), unless(sequence))
+		g.addStep(a.text+".add("+b.text+")", "step/add", nested, when(a.kind != set, "step/may-be-no-set"))
+		g.addStep(a.text+".remove("+b.text+")", "step/remove", nested, unless(set, sequence))
+		g.addStep(a.text+".update("+b.text+")", "step/update", b.kind.fit(a.kind), unless(mapping, set))
 		if a.kind != mapping {
 			continue
 		}
-		g.add("del "+a.text+"["+b.text+"]", 0.05*item, idea)
+		g.addStep("del "+a.text+"["+b.text+"]", "step/delete", nested)
 		for _, c := range g.operands() {
-			g.add(a.text+"["+b.text+"] = "+c.text, 0.08*item*c.weight*when(c.text == a.text || c.text == b.text, 0.05), idea)
+			g.addStep(a.text+"["+b.text+"] = "+c.text, "step/store", nested, c.features, when(c.text == a.text || c.text == b.text, "step/repeated"))
 		}
 	}
 }
@@ -120,30 +124,30 @@ func (g gap) addAttributes() {
 	}
 	for _, name := range g.clues.missing {
 		for _, value := range slices.Concat(g.variables, g.emptyValues()) {
-			prior := (0.1 + 2*naming.Kinship(name, value.text)) * when(function.Attr("name") != "__init__", 0.1)
-			g.add("self."+name+" = "+value.text, prior*when(strings.HasPrefix(value.text, "self."), 0.1), "set a missing attribute")
+			g.add("self."+name+" = "+value.text, "set a missing attribute", is("step/attribute"), kinship("step/kinship", name, value.text),
+				when(function.Attr("name") != "__init__", "step/outside-init"), when(strings.HasPrefix(value.text, "self."), "step/from-attribute"))
 		}
 	}
 	for _, v := range g.scope.variables {
 		if v.unused && v.isParameter() {
-			g.add("self."+v.name+" = "+v.name, 0.5, "keep a parameter")
+			g.add("self."+v.name+" = "+v.name, "keep a parameter", is("step/parameter"))
 		}
 	}
 	for _, method := range function.Parent.List("body") {
 		if name := method.Attr("name"); method != function && len(parameters(method)) == 1 && isCalled(method) && !isSpecial(name) {
-			g.add("self."+name+"()", 0.02*when(g.reads[name] == 0 && name[0] == '_', 20), "add a missing step")
+			g.addStep("self."+name+"()", "step/method", when(g.reads[name] == 0 && name[0] == '_', "step/unused-helper"))
 		}
 	}
 	if function.Attr("name") == "__init__" && function.Parent.Child("bases") != nil &&
 		!strings.Contains(g.Source(function), ".__init__(") && g.statement == firstStatement(function) {
-		g.add("super().__init__()", 0.6, "initialise the base class")
+		g.add("super().__init__()", "initialise the base class", is("step/super"))
 	}
 }
 
 // insertCopy repeats a statement that a like place in the function or its class has.
 func insertCopy(s site) {
 	gaps := s.gaps()
-	if len(gaps) == 0 || !s.wants(0.3) {
+	if len(gaps) == 0 || !s.promising() {
 		return
 	}
 	donors := s.scope.nodes
@@ -157,48 +161,51 @@ func insertCopy(s site) {
 		simple := n.Is("Assign", "AugAssign", "Expr", "Delete") && n.Line == n.EndLine && !isDocstring(n)
 		guard := n.Is("If") && n.EndLine <= n.Line+2 && n.Child("body").Is(jumpKinds...) && !s.isElif(n)
 		if (simple || guard) && n != s.statement && gaps[len(gaps)-1].inReach(n) {
-			weight := nearness(n.Line-s.statement.Line) * when(n.Parent == s.statement.Parent, 0.3) * when(s.keepsSameCompany(n), 4)
-			copies = append(copies, atom(shifted(s.indent(n)+s.Source(n), s.indent(n), "")).as(unknown, weight))
+			code := atom(shifted(s.indent(n)+s.Source(n), s.indent(n), ""))
+			copies = append(copies, code.with(distance(n.Line-s.statement.Line),
+				when(n.Parent == s.statement.Parent, "copy/same-block"), when(s.hasLikeNeighbour(n), "copy/like-neighbour")))
 		}
 	}
-	for _, code := range likeliest(copies, 20) {
+	for _, code := range s.project.likeliest(copies, 20) {
 		for _, g := range gaps {
-			g.add(code.text, 0.07*code.weight, "do what is done in a like place")
+			g.add(code.text, "do what is done in a like place", code.features)
 		}
 	}
 }
 
-// keepsSameCompany reports whether a statement stands next to one that is like the site's.
-func (s site) keepsSameCompany(n *syntax.Node) bool {
-	return slices.ContainsFunc([]*syntax.Node{neighbour(n, -1), neighbour(n, 1)}, func(other *syntax.Node) bool {
+// hasLikeNeighbour reports whether a statement stands next to one that is like the site's.
+func (s site) hasLikeNeighbour(n *syntax.Node) bool {
+	return slices.ContainsFunc([]*syntax.Node{n.Sibling(-1), n.Sibling(1)}, func(other *syntax.Node) bool {
 		return other.Is(s.statement.Kind) && other != s.statement && !isCompound(other) && naming.Resemblance(s.Source(other), s.Source(s.statement)) > 0.7
 	})
 }
 
 func insertJump(s site) {
 	n := s.statement
-	if s.function() == nil || neighbour(n, 1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) || !n.Parent.Is("If", "ExceptHandler") {
+	if s.function() == nil || n.Sibling(1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) || !n.Parent.Is("If", "ExceptHandler") {
 		return
 	}
 	if enclosingLoop(n) != nil {
-		s.offer(0.2, "stop the loop here", s.after(n, "break"))
-		s.offer(0.15, "go on to the next item", s.after(n, "continue"))
+		s.offer("stop the loop here", s.after(n, "break"), is("add-jump/break"))
+		s.offer("go on to the next item", s.after(n, "continue"), is("add-jump/continue"))
 	}
-	s.offer(0.1, "stop here", s.after(n, "return"))
+	s.offer("stop here", s.after(n, "return"))
 	if n.Parent.Is("ExceptHandler") {
-		s.offer(0.1*when(len(s.clues.wanted) > 0, 8), "let the error out", s.after(n, "raise"))
+		s.offer("let the error out", s.after(n, "raise"), when(len(s.clues.wanted) > 0, "add-jump/error-wanted"))
 	}
 }
 
 func insertReturn(s site) {
 	n := s.statement
-	if s.function() == nil || neighbour(n, 1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) {
+	if s.function() == nil || n.Sibling(1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) {
 		return
 	}
-	s.variables = s.scope.visible(n, false)
-	prior := 0.06 * when(n.Parent.IsFunction(), 2) * when(s.clues.say("None"), 8)
+	s.variables = s.visible(n, false)
+	s = s.with(when(n.Parent.IsFunction(), "add-return/at-end"), when(s.clues.say("None"), "add-return/none-in-error"))
 	for _, value := range s.results() {
-		s.offer(prior*value.weight*when(value.text == "None", 0), "add the missing return", s.after(n, "return "+value.text))
+		if value.text != "None" {
+			s.offer("add the missing return", s.after(n, "return "+value.text), value.features)
+		}
 	}
 }
 
@@ -212,15 +219,16 @@ func (s site) results() []term {
 				returned = s.scope.kindOf(value)
 			}
 			if value.Line == value.EndLine && s.inReach(value) {
-				found = append(found, s.term(value).as(unknown, 0.3))
+				found = append(found, s.term(value).with(is("returned/elsewhere")))
 			}
 		}
 	}
 	for _, value := range slices.Concat(s.emptyValues(), s.operands()) {
-		found = append(found, value.as(value.kind, value.weight*returned.fit(value.kind)))
+		found = append(found, value.with(returned.fit(value.kind)))
 	}
 	if hasReceiver(s.function()) {
-		found = append(found, atom("self").as(object, 0.4), atom("NotImplemented").as(object, 0.6*when(!isSpecial(s.function().Attr("name")), 0.02)))
+		special := isSpecial(s.function().Attr("name"))
+		found = append(found, atom("self").with(is("returned/self")), atom("NotImplemented").with(is("returned/not-implemented"), when(!special, "returned/no-operator")))
 	}
-	return likeliest(found, 14)
+	return s.project.likeliest(found, 14)
 }

@@ -24,30 +24,43 @@ const (
 
 func (k kind) isCollection() bool { return k >= text && k <= set }
 
-// fit is how well a value of one kind stands in for a value of another, up to 1.
-func (k kind) fit(other kind) float64 {
-	switch {
-	case k == unknown && other == unknown:
-		return 0.7
-	case k == unknown || other == unknown:
-		return 0.45
-	case k == other:
-		return 1
-	case k.isCollection() && other.isCollection():
-		return 0.2
-	}
-	return 0.04
+// match is how well a value of one kind stands in for a value of another, worst first.
+type match int
+
+const (
+	mismatch match = iota
+	bothCollections
+	excused // they differ, but no error speaks of types, and the guess may be wrong
+	oneUnknown
+	bothUnknown
+	sameKind
+)
+
+var matchFeatures = []features{
+	mismatch: is("kind/mismatch"), bothCollections: is("kind/both-collections"), excused: is("kind/excused"),
+	oneUnknown: is("kind/one-unknown"), bothUnknown: is("kind/both-unknown"), sameKind: is("kind/same"),
 }
 
-func (k kind) fitAny(others ...kind) float64 {
-	best := 0.0
+// match returns the best match with any of the others.
+func (k kind) match(others ...kind) match {
+	best := mismatch
 	for _, other := range others {
-		best = max(best, k.fit(other))
+		switch {
+		case k == unknown && other == unknown:
+			best = max(best, bothUnknown)
+		case k == unknown || other == unknown:
+			best = max(best, oneUnknown)
+		case k == other:
+			best = sameKind
+		case k.isCollection() && other.isCollection():
+			best = max(best, bothCollections)
+		}
 	}
 	return best
 }
 
-func (k kind) fitCollection() float64 { return k.fitAny(text, sequence, mapping, set) }
+func (k kind) fit(others ...kind) features { return matchFeatures[k.match(others...)] }
+func (k kind) fitCollection() features     { return k.fit(text, sequence, mapping, set) }
 
 func kindsByWord(words map[kind]string) map[string]kind {
 	kinds := map[string]kind{}
@@ -120,7 +133,7 @@ func (sc *scope) kindOfName(name string) kind {
 }
 
 func (sc *scope) kindOfCall(n *syntax.Node) kind {
-	name := lastName(n)
+	name := n.LastName()
 	if arguments := n.List("args"); (name == "min" || name == "max") && len(arguments) > 1 {
 		return number
 	}
@@ -147,10 +160,10 @@ func (sc *scope) kindOfUse(n *syntax.Node) kind {
 		return ownerKinds[parent.Attr("attr")]
 	case parent.Is("Subscript") && n.Field == "value":
 		return sequence
-	case parent.Is("Call") && n.Field == "args" && !isSoleArgument(n) && (lastName(parent) == "min" || lastName(parent) == "max"):
+	case parent.Is("Call") && n.Field == "args" && !isSoleArgument(n) && (parent.LastName() == "min" || parent.LastName() == "max"):
 		return number
 	case parent.Is("Call") && n.Field == "args":
-		return argumentKinds[lastName(parent)]
+		return argumentKinds[parent.LastName()]
 	case parent.Is("AnnAssign") && n.Field == "value":
 		return kindOfAnnotation(parent.Child("annotation"))
 	case parent.Is("Return") && sc.node.IsFunction():
@@ -187,12 +200,12 @@ func kindOfAnnotation(n *syntax.Node) kind {
 	switch {
 	case n.Is("BinOp"):
 		return kindOfAnnotation(n.Child("left"))
-	case n.Is("Subscript") && lastName(n.Child("value")) == "Optional":
+	case n.Is("Subscript") && n.Child("value").LastName() == "Optional":
 		return kindOfAnnotation(n.Child("slice"))
 	case n.Is("Subscript"):
 		return kindOfAnnotation(n.Child("value"))
 	}
-	return resultKinds[lastName(n)]
+	return resultKinds[n.LastName()]
 }
 
 // kindOfRepr reads the kind from a value that a test run showed.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -19,13 +20,13 @@ func correctName(s site, n *syntax.Node) {
 		for _, v := range s.variables {
 			words = append(words, v.text)
 			if naming.LastPart(v.text) == n.Attr("id") {
-				s.replace(n, v, 3, "add the missing self")
+				s.replace(n, atom(v.text), "add the missing self", is("respell/self"))
 			}
 		}
 		for _, definition := range s.definitions {
 			words = append(words, definition.Attr("name"))
 			if definition.Parent.Is("ClassDef") && definition.Attr("name") == n.Attr("id") {
-				s.replace(n, atom("self."+n.Attr("id")), 3, "add the missing self")
+				s.replace(n, atom("self."+n.Attr("id")), "add the missing self", is("respell/self"))
 			}
 		}
 		s.respell(n.Attr("id"), words, s.scope.node)
@@ -35,16 +36,16 @@ func correctName(s site, n *syntax.Node) {
 		s.respell(n.Attr("arg"), s.parameterNames(n.Parent), n)
 	}
 	if n.Is("Name", "Attribute") && n.Attr("ctx") == "Store" { // the slip may be where it is set
-		for _, name := range nearest(lastName(n), s.clues.missing) {
-			s.offer(2*name.weight, "correct a name", Splice{n.End - len(lastName(n)), n.End, name.text})
+		for _, name := range s.nearest(n.LastName(), s.clues.missing) {
+			s.offer("correct a name", Splice{n.End - len(n.LastName()), n.End, name.text}, is("respell/where-set"), name.features)
 		}
 	}
 }
 
 // respell replaces a word with those that are nearly it: wherever it is used in an area, or only here.
 func (s site) respell(word string, words []string, area *syntax.Node) {
-	for _, other := range nearest(word, words) {
-		prior := 0.9 * MaxPrior * other.weight * when(isConstantName(word[:1]) != isConstantName(other.text[:1]), 0.4)
+	for _, other := range s.nearest(word, words) {
+		s := s.with(is("respell/where-used"), other.features, when(isConstantName(word[:1]) != isConstantName(other.text[:1]), "respell/other-case"))
 		for i, in := range []*syntax.Node{area, s.node} {
 			var splices []Splice
 			for n := range in.All() {
@@ -53,7 +54,7 @@ func (s site) respell(word string, words []string, area *syntax.Node) {
 				}
 			}
 			if len(splices) > 0 {
-				s.offer(prior*when(i > 0, 0.7), "correct a name", splices...)
+				s.offerAll("correct a name", splices, when(i > 0, "respell/only-here"))
 			}
 		}
 	}
@@ -62,7 +63,7 @@ func (s site) respell(word string, words []string, area *syntax.Node) {
 // spelling returns where a node itself spells a word, or -1.
 func (s site) spelling(n *syntax.Node, word string) int {
 	switch {
-	case n.Is("Name", "Attribute") && lastName(n) == word:
+	case n.Is("Name", "Attribute") && n.LastName() == word:
 		return n.End - len(word)
 	case n.Is("keyword") && n.Attr("arg") == word:
 		return n.Start
@@ -99,14 +100,14 @@ func defineMissing(s site) {
 			continue
 		}
 		// Before the statement, or before a loop or branch around it.
-		for at, prior := s.statement, 0.6; !at.IsFunction(); at, prior = at.Parent, prior*0.7 {
+		for at, levels := s.statement, 0.0; !at.IsFunction(); at, levels = at.Parent, levels+1 {
 			if !IsStatement(at) || !s.standsAlone(at) {
 				continue
 			}
 			there := s
-			there.variables = s.scope.visible(at, true)
+			there.variables = s.visible(at, true)
 			for _, value := range there.firstValues(name) {
-				s.offer(prior*value.weight, idea, s.before(at, name+" = "+value.text))
+				s.offer(idea, s.before(at, name+" = "+value.text), value.features, rank.Value("define/levels-up", levels))
 			}
 		}
 	}
@@ -117,16 +118,16 @@ func (s site) firstValues(name string) []term {
 	var values []term
 	for _, use := range s.uses[name] {
 		if value := use.Parent.Child("value"); assigned(use.Parent) == use && !use.Parent.Is("AugAssign") && value != nil && s.inReach(value) {
-			values = append(values, s.term(value).as(unknown, 3))
+			values = append(values, s.term(value).with(is("define/as-elsewhere")))
 		}
 	}
 	for _, value := range slices.Concat(s.emptyValues(), s.variables, s.builtTerms(), s.nearby(s.statement, isValue)) {
-		values = append(values, value.as(value.kind, value.weight*s.scope.kindOfName(name).fit(value.kind)*(1+naming.Kinship(name, value.text))))
+		values = append(values, value.with(s.scope.kindOfName(name).fit(value.kind), kinship("define/kinship", name, value.text)))
 	}
 	for _, v := range s.operands() {
-		values = append(values, v.then("."+name).as(unknown, 0.3*v.weight), v.then("["+s.literal(name)+"]").as(unknown, 0.2*v.weight))
+		values = append(values, v.then("."+name).with(is("define/attribute"), v.features), v.then("["+s.literal(name)+"]").with(is("define/item"), v.features))
 	}
-	return likeliest(append(values, atom("self."+name).as(unknown, 0.4)), 60)
+	return s.project.likeliest(append(values, atom("self."+name).with(is("define/from-self"))), 60)
 }
 
 // declareOuter adds the global or nonlocal without which an assignment makes a new variable.
@@ -138,7 +139,7 @@ func declareOuter(s site) {
 	for outer := s.scope.outer; outer != nil; outer = outer.outer {
 		if outer.variable(name) != nil {
 			keyword := either(outer.node.IsFunction(), "nonlocal ", "global ")
-			s.offer(0.5*when(s.clues.lack(name), 6), "assign to the outer variable", s.before(firstStatement(s.function()), keyword+name))
+			s.offer("assign to the outer variable", s.before(firstStatement(s.function()), keyword+name), when(s.clues.lack(name), "outer/in-error"))
 			return
 		}
 	}

@@ -15,15 +15,15 @@ type module struct {
 	step  string // one level of indentation
 
 	imported    []string
-	definitions []*syntax.Node // every def and class, at any depth
-	comparisons []*syntax.Node
+	definitions []*syntax.Node            // every def and class, at any depth
 	texts       []*syntax.Node            // its strings, docstrings aside
 	attributes  map[string][]string       // by the text of an owner, the attributes taken from it
 	reads       map[string]int            // how often each name or attribute is read
 	uses        map[string][]*syntax.Node // of each variable and self.x
 	scopes      map[*syntax.Node]*scope
 	members     map[*syntax.Node][]string // of classes, once needed
-	bySource    map[string][]*syntax.Node // once needed, for twins
+	empties     []term                    // once needed
+	bySource    map[string][]*syntax.Node // once needed, for clones
 }
 
 func newModule(path string, file *syntax.File) *module {
@@ -51,17 +51,15 @@ func newModule(path string, file *syntax.File) *module {
 
 func (m *module) note(n *syntax.Node) {
 	if n.Attr("ctx") == "Load" {
-		m.reads[lastName(n)]++
+		m.reads[n.LastName()]++
 	}
 	if n.Is("Name") || isReceiver(n.Child("value")) && n.Is("Attribute") {
 		m.uses[n.DottedName()] = append(m.uses[n.DottedName()], n)
 	}
 	switch {
 	case n.Is("Attribute"):
-		owner := lastName(n.Child("value"))
+		owner := n.Child("value").LastName()
 		m.attributes[owner] = appendNew(m.attributes[owner], n.Attr("attr"))
-	case n.Is("Compare"):
-		m.comparisons = append(m.comparisons, n)
 	case n.Is("alias"):
 		name, _, _ := strings.Cut(n.Attr("name"), ".")
 		if n.Attr("asname") != "" {
@@ -164,8 +162,10 @@ func (m *module) literal(value string) string {
 	return quote + escaped(value, quote) + quote
 }
 
+var escapes = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\0`)
+
 func escaped(value, quote string) string {
-	return strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\0`, quote, `\`+quote).Replace(value)
+	return strings.ReplaceAll(escapes.Replace(value), quote, `\`+quote)
 }
 
 // definition finds a def or class by name, in the given module first.

@@ -14,33 +14,42 @@ func changeVariable(s site, n *syntax.Node) {
 	if !isValue(n) && !stored && !isReceiver(n) || slices.Contains(s.imported, n.Attr("id")) && n.Parent.Is("Attribute") {
 		return
 	}
-	name, prior := n.DottedName(), 0.06
-	fit, purpose := s.expected(n).fit, s.purpose(n)
+	const idea = "use another variable"
+	name, replaced := n.DottedName(), is("name/for-expression")
+	wanted, purpose := s.expected(n), s.purpose(n)
 	switch {
-	case s.isPlaceholder(n):
-		prior = 1.6
+	case s.isBlamedNone(n):
+		replaced = is("name/for-blamed-none")
 	case stored:
-		prior = 0.2
+		replaced = is("name/for-target")
 	case isReceiver(n):
-		prior, fit = 0.15*when(s.mistyped, 4), object.fit
+		replaced, wanted = is(either(s.mistyped, "name/for-mistyped-self", "name/for-self")), object
 	case n.Is("Name"), name != "" && isReceiver(n.Child("value")):
-		prior = 0.45
-	case n.Is("Constant"), n.Is("Call", "Subscript", "Attribute"):
-		prior = 0.15
+		replaced = is("name/for-variable")
+	case n.Is("Constant", "Call", "Subscript", "Attribute"):
+		replaced = is("name/for-operand")
 	}
 	for _, v := range s.variables {
-		likely := prior * when(n.Is("Constant") && s.hasDefault(v.text, n), 3) * v.weight * max(fit(v.kind), 0.3*when(!s.mistyped, 0)) * s.distinctness(n, v.text)
-		if !s.wants(3*likely) || isReceiver(n) && strings.Contains(v.text, ".") {
+		fit := wanted.match(v.kind)
+		if !s.mistyped {
+			fit = max(fit, excused)
+		}
+		here := s.with(replaced, matchFeatures[fit], when(n.Is("Constant") && s.hasDefault(v.text, n), "name/same-default"), when(isBeside(n, v.text), "name/repeated"))
+		if !here.wants(v.features, is("name/kinship")) || isReceiver(n) && strings.Contains(v.text, ".") {
 			continue
 		}
-		likely *= 1 + 2*max(naming.Kinship(name, v.text), naming.Kinship(purpose, v.text)*when(v.text == assigned(s.statement).DottedName(), 0))
-		s.replace(n, v, likely, "use another variable")
+		akin := name
+		if v.text != assigned(s.statement).DottedName() && naming.Kinship(purpose, v.text) > naming.Kinship(name, v.text) {
+			akin = purpose
+		}
+		here = here.with(kinship("name/kinship", akin, v.text))
+		here.replace(n, v, idea)
 		if n.Is("Name") {
-			s.changeThroughout(n, v, likely/2)
+			here.with(v.features, is("name/throughout")).changeThroughout(n, v)
 		}
 	}
 	if n.Is("Name") && !stored && hasReceiver(s.function()) {
-		s.replace(n, atom("self"), 0.15*fit(object)*when(n.Parent.Is("Attribute"), 2), "use another variable")
+		s.replace(n, atom("self"), idea, is("name/self"), wanted.fit(object), when(n.Parent.Is("Attribute"), "name/self-as-owner"))
 	}
 	if stored {
 		s.changeTarget(n)
@@ -66,17 +75,14 @@ func (s site) hasDefault(name string, literal *syntax.Node) bool {
 	return v != nil && v.isParameter() && defaultOf(v.set) != nil && s.Source(defaultOf(v.set)) == s.Source(literal) && !isNone(literal)
 }
 
-// distinctness discounts a variable that would stand beside itself, as in max(a, a) or a = a.
-func (s site) distinctness(n *syntax.Node, name string) float64 {
-	beside := slices.ContainsFunc(n.Parent.Children, func(other *syntax.Node) bool {
-		return other != n && other.DottedName() == name
-	})
-	return when(beside, 0.15)
+// isBeside reports whether a variable would stand beside itself, as in max(a, a) or a = a.
+func isBeside(n *syntax.Node, name string) bool {
+	return slices.ContainsFunc(n.Parent.Children, func(other *syntax.Node) bool { return other != n && other.DottedName() == name })
 }
 
 // changeThroughout renames a variable, or exchanges two, everywhere in the statement.
-func (s site) changeThroughout(n *syntax.Node, other term, prior float64) {
-	if !s.wants(prior) || other.text == n.Attr("id") {
+func (s site) changeThroughout(n *syntax.Node, other term) {
+	if !s.wants() || other.text == n.Attr("id") {
 		return
 	}
 	var renamed, back []Splice
@@ -91,109 +97,108 @@ func (s site) changeThroughout(n *syntax.Node, other term, prior float64) {
 		return
 	}
 	if len(back) > 0 {
-		s.offer(prior*0.8, "exchange two variables", slices.Concat(renamed, back)...)
+		s.offerAll("exchange two variables", slices.Concat(renamed, back), is("name/exchanged"))
 	}
 	if len(renamed) > 1 {
-		s.offer(prior, "use another variable", renamed...)
+		s.offerAll("use another variable", renamed)
 	}
 }
 
 // changeTarget assigns to an element or attribute that the function uses elsewhere.
 func (s site) changeTarget(n *syntax.Node) {
 	for _, other := range s.nearby(n, func(other *syntax.Node) bool { return other.Is("Subscript", "Attribute") && other.Field != "func" }) {
-		s.replace(n, other, 0.15*other.weight, "assign to something else")
+		s.replace(n, other, "assign to something else", is("name/nearby-target"))
 	}
 }
 
 func changeAttribute(s site, n *syntax.Node) {
-	if !n.Is("Attribute") || !s.wants(0.7) {
+	if !n.Is("Attribute") || !s.promising() {
 		return
 	}
 	name := n.Attr("attr")
-	rename := func(other string, prior float64) {
-		s.offer(prior, "use a sibling attribute", Splice{n.End - len(name), n.End, other})
+	rename := func(other string, more ...features) {
+		s.offer("use a sibling attribute", Splice{n.End - len(name), n.End, other}, more...)
 	}
 	for _, other := range slices.Concat(naming.Fellows(naming.Siblings, name), naming.Fellows(naming.Opposites, name)) {
-		rename(other, 0.35)
+		rename(other, is("attribute/standard"))
 	}
 	for _, other := range s.siblingAttributes(n) {
-		rename(other.text, 0.6*other.weight)
+		rename(other.text, is("attribute/own"), other.features)
 	}
 }
 
 // siblingAttributes are those of the same owner, of the classes that have this one, and of the tests' objects.
 func (s site) siblingAttributes(n *syntax.Node) []term {
-	name, owner := n.Attr("attr"), lastName(n.Child("value"))
+	name, owner := n.Attr("attr"), n.Child("value").LastName()
 	var others []term
-	add := func(names []string, weight float64) {
+	add := func(names []string, origin string) {
 		for _, other := range names {
 			definition := s.project.definition(s.module, other)
 			if other != name && isSpecial(other) == isSpecial(name) && (definition == nil || isCalled(definition) == (n.Field == "func")) {
-				others = append(others, atom(other).as(unknown, weight*(0.25+0.75*naming.Kinship(name, other))*when(s.clues.words[other], 1.5)))
+				others = append(others, atom(other).with(is(origin), kinship("attribute/kinship", name, other), when(s.clues.words[other], "attribute/in-test")))
 			}
 		}
 	}
 	if class := n.Enclosing("ClassDef"); class != nil && isReceiver(n.Child("value")) {
-		add(members(class), 1)
-		add(s.attributes[owner], 0.4)
-		return likeliest(others, 20)
+		add(s.membersOf(class), "attribute/of-class")
+		add(s.attributes[owner], "attribute/of-any-self")
+		return s.project.likeliest(others, 20)
 	}
 	if owner != "" {
-		add(s.attributes[owner], 1)
+		add(s.attributes[owner], "attribute/of-owner")
 	}
 	for _, m := range s.project.modules {
 		for _, class := range m.definitions {
 			if names := m.membersOf(class); slices.Contains(names, name) {
-				add(names, 0.8)
+				add(names, "attribute/of-like-class")
 			}
 		}
 	}
 	for _, other := range s.scope.nodes {
 		if other.Is("Attribute") && (other.Field == "func") == (n.Field == "func") {
-			add([]string{other.Attr("attr")}, 0.5)
+			add([]string{other.Attr("attr")}, "attribute/in-function")
 		}
 	}
-	return likeliest(others, 20)
+	return s.project.likeliest(others, 20)
 }
 
 // isCalled reports whether a definition is used by calling it, as a property is not.
 func isCalled(definition *syntax.Node) bool {
 	return !slices.ContainsFunc(definition.List("decorator_list"), func(d *syntax.Node) bool {
-		return lastName(d) == "property" || lastName(d) == "cached_property"
+		return d.LastName() == "property" || d.LastName() == "cached_property"
 	})
 }
 
+// membersOf lists the methods and attributes of a class, and nothing for another node.
 func (m *module) membersOf(class *syntax.Node) []string {
-	if _, known := m.members[class]; !known && class.Is("ClassDef") {
-		m.members[class] = members(class)
+	names, known := m.members[class]
+	if known || !class.Is("ClassDef") {
+		return names
 	}
-	return m.members[class]
-}
-
-func members(class *syntax.Node) []string {
-	var names []string
 	for n := range class.All() {
 		switch {
 		case n.Parent == class && n.IsFunction():
 			names = appendNew(names, n.Attr("name"))
 		case n.Attr("ctx") == "Store" && (n.Parent.Parent == class || isReceiver(n.Child("value"))):
-			names = appendNew(names, lastName(n))
+			names = appendNew(names, n.LastName())
 		}
 	}
+	m.members[class] = names
 	return names
 }
 
 // changeFunction calls, or passes, another function or class.
 func changeFunction(s site, n *syntax.Node) {
+	const idea = "call a sibling function"
 	name := n.Attr("id")
-	if !n.Is("Name") || n.Attr("ctx") != "Load" || n.Field != "func" && !s.knows(name) || !s.wants(0.7) || name == "self" {
+	if !n.Is("Name") || n.Attr("ctx") != "Load" || n.Field != "func" && !s.knows(name) || !s.promising() || name == "self" {
 		return
 	}
 	for _, other := range naming.Fellows(naming.Siblings, name) {
 		if s.knows(other) {
-			s.replace(n, atom(other), 0.2*(1+2*naming.Kinship(name, other))*when(name == "any" || name == "all", 3), "call a sibling function")
+			s.replace(n, atom(other), idea, is("function/standard"), kinship("function/standard-kinship", name, other), when(name == "any" || name == "all", "function/quantifier"))
 		} else if splice, ok := s.importOf(other); ok {
-			s.offer(0.1, "call a sibling function", splice, over(n, other))
+			s.offerAll(idea, []Splice{splice, over(n, other)}, is("function/needs-import"))
 		}
 	}
 	var others []term
@@ -201,16 +206,17 @@ func changeFunction(s site, n *syntax.Node) {
 	for _, definition := range s.definitions {
 		if other := definition.Attr("name"); !definition.Parent.Is("ClassDef") && other != name {
 			alike := current.Is(definition.Kind) && len(parameters(current)) == len(parameters(definition))
-			others = append(others, atom(other).as(unknown, (0.1+naming.Kinship(name, other))*when(!alike, 0.3)*when(s.reads[other] == 0, 1.5)))
+			others = append(others, atom(other).with(is("function/defined"), kinship("function/defined-kinship", name, other),
+				when(!alike, "function/other-signature"), when(s.reads[other] == 0, "function/never-called")))
 		}
 	}
 	for _, other := range s.imported {
-		others = append(others, atom(other).as(unknown, (0.05+naming.Kinship(name, other))*when(s.reads[other] == 0, 5)))
+		others = append(others, atom(other).with(is("function/imported"), kinship("function/imported-kinship", name, other), when(s.reads[other] == 0, "function/unused-import")))
 	}
 	for _, v := range s.variables {
-		others = append(others, v.as(unknown, 0.2*v.weight*v.kind.fit(object)))
+		others = append(others, v.with(is("function/variable"), v.kind.fit(object)))
 	}
-	for _, other := range likeliest(others, 12) {
-		s.replace(n, other, 0.4*other.weight, "call a sibling function")
+	for _, other := range s.project.likeliest(others, 12) {
+		s.replace(n, other, idea)
 	}
 }

@@ -24,7 +24,7 @@ func bindNow(s site, n *syntax.Node) {
 			if len(parameters(n)) > 0 {
 				splice = insert(n.Child("args").End, ", "+name+"="+name)
 			}
-			s.offer(1, "bind the loop's variable now", splice)
+			s.offer("bind the loop's variable now", splice)
 		}
 	}
 }
@@ -37,7 +37,7 @@ func compareWithEach(s site, n *syntax.Node) {
 	first := n.Children[0]
 	if symbol, ok := map[string]string{"==": "in", "!=": "not in"}[symbolOf(first)]; ok {
 		choices := call("", s.term(first.Children[1]), s.term(n.Children[1]))
-		s.replace(n, binary(s.term(first.Children[0]), symbol, choices), 2, "compare with each value")
+		s.replace(n, binary(s.term(first.Children[0]), symbol, choices), "compare with each value")
 	}
 }
 
@@ -51,13 +51,13 @@ func roundUp(s site, n *syntax.Node) {
 	if value, ok := integer(n.Child("right")); ok {
 		padded = binary(amount, "+", atom(spellLike("", float64(value-1))))
 	}
-	s.replace(n, binary(padded, "//", size), 0.3, "round up")
+	s.replace(n, binary(padded, "//", size), "round up")
 }
 
 // numberItems enumerates what a loop unpacks into an index and an item.
 func numberItems(s site, n *syntax.Node) {
-	if n.Field == "iter" && len(n.Parent.Child("target").List("elts")) == 2 && lastName(n) != "enumerate" {
-		s.replace(n, call("enumerate", s.term(n)), 0.05*when(s.clues.say("unpack"), 15), "number the items")
+	if n.Field == "iter" && len(n.Parent.Child("target").List("elts")) == 2 && n.LastName() != "enumerate" {
+		s.replace(n, call("enumerate", s.term(n)), "number the items", when(s.clues.say("unpack"), "enumerate/in-error"))
 	}
 }
 
@@ -72,9 +72,9 @@ func ownCollection(s site) {
 	code, lines := "self."+s.Source(n), s.lines(n)
 	methods := class.List("body")
 	if i := slices.IndexFunc(methods, func(method *syntax.Node) bool { return method.Attr("name") == "__init__" }); i >= 0 {
-		s.offer(1.5, idea, Splice{lines.Start, lines.End + 1, ""}, s.before(firstStatement(methods[i]), code))
+		s.offerAll(idea, []Splice{{lines.Start, lines.End + 1, ""}, s.before(firstStatement(methods[i]), code)})
 	} else if class.Child("bases") == nil {
 		lines.Text = s.block(n, "def __init__(self):\n\t"+code)
-		s.offer(1.5, idea, lines)
+		s.offer(idea, lines)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"patchpilot/tools/patch"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 	_ "patchpilot/tools/testkit/seeded"
 )
@@ -42,11 +43,11 @@ func TestEveryFixIsAnEditThatApplies(t *testing.T) {
 			text = string(letters[:at]) + string(letters[at+1:])
 		}
 		line := rapid.IntRange(1, 1+strings.Count(text, "\n")).Draw(t, "line")
-		fixes := fixesOf(parse(text), rapid.SampledFrom(bugs).Draw(t, "failure").clues(line, parse), nil)
+		fixes := fixesOf(rank.Default(), parse(text), rapid.SampledFrom(bugs).Draw(t, "failure").clues(line, parse), nil)
 		for i := 0; i < len(fixes); i += 1 + len(fixes)/300 {
 			fix := fixes[i]
 			applied, err := patch.Apply(text, template.Edits("a.py", text, fix.Splices))
-			if want := template.Apply(text, fix.Splices); err != nil || applied != want || fix.Prior <= 0 || fix.Prior > template.MaxPrior {
+			if want := template.Apply(text, fix.Splices); err != nil || applied != want || !(fix.Prior(rank.Default()) > 0) {
 				t.Fatalf("%+v gives %q, %v; want %q", fix, applied, err, want)
 			}
 		}

@@ -34,7 +34,7 @@ func addSpecialMethod(s site) {
 		}
 		for _, items := range s.delegates(protocol.signature) {
 			body := strings.NewReplacer("ITEMS", items.text, "OTHERS", strings.ReplaceAll(items.text, "self.", "other.")).Replace(protocol.body)
-			s.offer(1.5*items.weight, "add a special method", s.after(last, "\ndef "+protocol.signature+":\n\t"+body))
+			s.offer("add a special method", s.after(last, "\ndef "+protocol.signature+":\n\t"+body), items.features)
 		}
 	}
 }
@@ -45,7 +45,7 @@ func (s site) delegates(signature string) []term {
 	var found []term
 	var compared []string
 	for _, v := range sc.variables {
-		found = append(found, atom(v.name).as(unknown, 0.8*sc.kindOfName(v.name).fitCollection()))
+		found = append(found, atom(v.name).with(is("special-method/any-attribute"), sc.kindOfName(v.name).fitCollection()))
 		for _, method := range s.statement.List("body") {
 			if method.Attr("name") == "__eq__" && mentions(method, v.name) {
 				compared = append(compared, v.name)
@@ -57,5 +57,5 @@ func (s site) delegates(signature string) []term {
 	} else if byValue && len(compared) == 1 {
 		found = append(found, atom(compared[0]))
 	}
-	return likeliest(found, mostItems)
+	return s.project.likeliest(found, mostItems)
 }

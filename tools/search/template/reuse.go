@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -15,17 +16,15 @@ func (s site) nearby(n *syntax.Node, keep func(*syntax.Node) bool) []term {
 	var found []term
 	for _, other := range s.scope.nodes {
 		if isReusable(other) && max(other.Line-n.Line, n.Line-other.Line) < 60 && keep(other) && !contains(other, n) && s.inReach(other) {
-			t := s.term(other)
-			found = append(found, t.as(t.kind, nearness(other.Line-n.Line)*when(other.Kind != n.Kind, 0.6)))
+			found = append(found, s.term(other).with(distance(other.Line-n.Line), when(other.Kind != n.Kind, "nearby/other-shape")))
 		}
 	}
 	for _, other := range s.borrowed() {
 		if keep(other) {
-			t := s.term(other)
-			found = append(found, t.as(t.kind, 0.5*nearness((other.Line-n.Line)/5)*when(other.Kind != n.Kind, 0.6)))
+			found = append(found, s.term(other).with(is("nearby/other-function"), distance((other.Line-n.Line)/5), when(other.Kind != n.Kind, "nearby/other-shape")))
 		}
 	}
-	return likeliest(found, 30)
+	return s.project.likeliest(found, 30)
 }
 
 func isReusable(n *syntax.Node) bool {
@@ -63,29 +62,29 @@ func (s site) inReach(code *syntax.Node) bool {
 }
 
 func reuseExpression(s site, n *syntax.Node) {
-	prior := 0.07 * when(s.isPlaceholder(n), 8)
-	if !isValue(n) || isCondition(n) || !s.wants(prior) {
+	s = s.with(when(s.isBlamedNone(n), "reuse/for-blamed-none"))
+	if !isValue(n) || isCondition(n) || !s.promising() {
 		return
 	}
 	reusable := func(other *syntax.Node) bool {
 		return other.Is("Call", "Subscript", "Attribute", "BinOp", "Compare", "UnaryOp", "Tuple", "List") && isValue(other)
 	}
 	for _, other := range s.nearby(n, reusable) {
-		s.replace(n, other, prior*other.weight*s.expected(n).fit(other.kind), "reuse an expression from nearby")
+		s.replace(n, other, "reuse an expression from nearby", s.expected(n).fit(other.kind))
 	}
 }
 
 // buildExpression writes a small expression from the variables in reach, for a constant that stands
 // where something had to be computed.
 func buildExpression(s site, n *syntax.Node) {
-	prior := 0.02 * when(s.isPlaceholder(n), 20)
+	s = s.with(when(s.isBlamedNone(n), "build/for-blamed-none"))
 	standsIn := isNone(n) || isResult(n) && n.Is("Constant", "Name")
-	if !standsIn || !isValue(n) || isCondition(n) || !s.wants(prior) {
+	if !standsIn || !isValue(n) || isCondition(n) || !s.promising() {
 		return
 	}
 	k := s.expected(n)
 	for _, built := range s.builtTerms() {
-		s.replace(n, built, prior*built.weight*k.fit(built.kind), "compute a value")
+		s.replace(n, built, "compute a value", k.fit(built.kind))
 	}
 }
 
@@ -95,20 +94,20 @@ func (s site) operands() []term { return s.variables[:min(len(s.variables), most
 
 func (s site) builtTerms() []term {
 	var built []term
-	add := func(t term, k kind, weight float64) { built = append(built, t.as(k, weight)) }
 	for _, a := range s.operands() {
+		add := func(t term, k kind, more ...features) { built = append(built, t.as(k, a.features, rank.Join(more...))) }
 		for _, wrapper := range wrappers {
-			add(call(wrapper.name, a), resultKinds[wrapper.name], 4*wrapper.prior*a.weight*a.kind.fitAny(wrapper.of...))
+			add(call(wrapper.name, a), resultKinds[wrapper.name], is("built/converted"), wrapper.feature(), a.kind.fit(wrapper.of...))
 		}
 		for _, method := range methods {
-			add(a.then("."+method.name+"()"), resultKinds[method.name], 0.5*a.weight*a.kind.fitAny(method.of...))
+			add(a.then("."+method.name+"()"), resultKinds[method.name], is("built/method"), a.kind.fit(method.of...))
 		}
-		add(call("len", a), number, a.weight*a.kind.fitCollection())
+		add(call("len", a), number, is("built/length"), a.kind.fitCollection())
 		for _, part := range []string{"[0]", "[-1]", "[1:]", "[:-1]", "[::-1]"} {
-			add(a.then(part), unknown, 0.3*a.weight*a.kind.fitAny(sequence, text))
+			add(a.then(part), unknown, is("built/part"), a.kind.fit(sequence, text))
 		}
-		add(binary(a, "+", atom("1")), number, 0.4*a.weight*a.kind.fit(number))
-		add(binary(a, "-", atom("1")), number, 0.4*a.weight*a.kind.fit(number))
+		add(binary(a, "+", atom("1")), number, is("built/by-one"), a.kind.fit(number))
+		add(binary(a, "-", atom("1")), number, is("built/by-one"), a.kind.fit(number))
 		for _, b := range s.operands() {
 			if a.text != b.text {
 				built = append(built, s.pairTerms(a, b)...)
@@ -119,21 +118,22 @@ func (s site) builtTerms() []term {
 }
 
 func (s site) pairTerms(a, b term) []term {
-	both := a.weight * b.weight
-	numeric, indexed := both*a.kind.fit(number)*b.kind.fit(number), both*a.kind.fitAny(sequence, text)*b.kind.fit(number)
+	both := rank.Join(a.features, b.features)
+	numeric, indexed := rank.Join(both, a.kind.fit(number), b.kind.fit(number)), rank.Join(both, a.kind.fit(sequence, text), b.kind.fit(number))
+	keyed := rank.Join(both, a.kind.fit(mapping))
 	pairs := []term{
-		binary(a, "+", b).as(max(a.kind, b.kind), 0.4*both*a.kind.fit(b.kind)),
-		a.then("["+b.text+"]").as(unknown, 0.4*max(indexed, both*a.kind.fit(mapping))),
-		a.then("["+b.text+":]").as(a.kind, 0.25*indexed), a.then("[:"+b.text+"]").as(a.kind, 0.25*indexed),
-		a.then(".get("+b.text+")").as(unknown, 0.2*both*a.kind.fit(mapping)),
-		call("min", a, b).as(number, 0.1*numeric), call("max", a, b).as(number, 0.1*numeric),
+		binary(a, "+", b).as(max(a.kind, b.kind), is("built/+"), both, a.kind.fit(b.kind)),
+		a.then("["+b.text+"]").with(is("built/item"), indexed), a.then("["+b.text+"]").with(is("built/item"), keyed),
+		a.then("["+b.text+":]").as(a.kind, is("built/one-bound"), indexed), a.then("[:"+b.text+"]").as(a.kind, is("built/one-bound"), indexed),
+		a.then(".get("+b.text+")").with(is("built/get"), keyed),
+		call("min", a, b).as(number, is("built/extreme"), numeric), call("max", a, b).as(number, is("built/extreme"), numeric),
 	}
-	for _, operator := range []option{{"-", 0.35}, {"*", 0.3}, {"/", 0.2}, {"//", 0.1}, {"%", 0.1}} {
-		pairs = append(pairs, binary(a, operator.code, b).as(number, operator.prior*numeric))
+	for _, operator := range []string{"-", "*", "/", "//", "%"} {
+		pairs = append(pairs, binary(a, operator, b).as(number, is("built/"+operator), numeric))
 	}
 	for _, c := range s.operands() {
 		if c.text != a.text && c.text != b.text {
-			pairs = append(pairs, a.then("["+b.text+":"+c.text+"]").as(a.kind, 0.2*indexed*c.weight*c.kind.fit(number)))
+			pairs = append(pairs, a.then("["+b.text+":"+c.text+"]").as(a.kind, is("built/two-bounds"), indexed, c.features, c.kind.fit(number)))
 		}
 	}
 	return pairs
@@ -141,31 +141,23 @@ func (s site) pairTerms(a, b term) []term {
 
 // mapItems gives sum, join and their like something made from each item, or only some of the items.
 func mapItems(s site, n *syntax.Node) {
-	if !isSoleArgument(n) || argumentKinds[lastName(n.Parent)] != sequence || !s.wants(0.5) || lastName(n.Parent) == "len" {
+	if !isSoleArgument(n) || argumentKinds[n.Parent.LastName()] != sequence || n.Parent.LastName() == "len" || !n.Is("Name", "Attribute", "Call") || !s.promising() {
 		return
 	}
-	var sources []term
-	if n.Is("Name", "Attribute", "Call") {
-		sources = []term{s.term(n).as(s.scope.kindOf(n), 0.15*when(s.crashedHere(), 5))}
-	} else if s.isPlaceholder(n) {
-		sources = s.operands()
-	}
-	for _, source := range sources {
-		item := itemName(source)
-		loop := " for " + item + " in " + source.within(bindOr)
-		generate := func(code string, prior float64) {
-			s.offer(prior*source.weight*source.kind.fitCollection(), "take something from each item", over(n, code))
-		}
-		generate("str("+item+")"+loop, 0.1*when(lastName(n.Parent) == "join", 8))
-		generate("len("+item+")"+loop, 0.1)
-		generate("int("+item+")"+loop, 0.1)
-		generate(item+loop+" if "+item, 0.15)
-		generate(item+loop+" if "+item+" is not None", 0.1*when(s.clues.say("None"), 4))
-		for _, other := range s.operands() {
-			for _, test := range []string{" in ", " not in ", " == "} {
-				filtered, likely := loop+" if "+item+test+other.text, 0.08*other.weight*when(other.text == source.text, 0)
-				generate(item+filtered, likely)
-				generate("1"+filtered, likely*when(lastName(n.Parent) != "sum", 0))
+	source := s.term(n)
+	s = s.with(source.kind.fitCollection(), when(s.crashedHere(), "map/crashed"))
+	item := itemName(source)
+	loop := " for " + item + " in " + source.within(bindOr)
+	generate := func(code string, more ...features) { s.offer("take something from each item", over(n, code), more...) }
+	generate("str("+item+")"+loop, when(n.Parent.LastName() == "join", "map/joined"))
+	generate("len(" + item + ")" + loop)
+	generate("int(" + item + ")" + loop)
+	generate(item+loop+" if "+item, is("map/true-items"))
+	generate(item+loop+" if "+item+" is not None", when(s.clues.say("None"), "map/none-in-error"))
+	for _, other := range s.operands() {
+		for _, test := range []string{" in ", " not in ", " == "} {
+			if other.text != source.text {
+				generate(item+loop+" if "+item+test+other.text, is("map/compared"), other.features)
 			}
 		}
 	}

@@ -1,10 +1,10 @@
 package template
 
 import (
-	"math"
 	"slices"
 	"strings"
 
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -130,9 +130,9 @@ func (sc *scope) guessKinds(seen map[string]string) {
 		case n.Is("Assign", "AnnAssign", "AugAssign"):
 			learn(assigned(n).DottedName(), kindOfAnnotation(n.Child("annotation")))
 			learn(assigned(n).DottedName(), sc.kindOf(n.Child("value")))
-		case n.Is("For", "comprehension") && lastName(n.Child("iter")) == "range":
+		case n.Is("For", "comprehension") && n.Child("iter").LastName() == "range":
 			learn(n.Child("target").DottedName(), number)
-		case n.Is("For", "comprehension") && lastName(n.Child("iter")) == "enumerate":
+		case n.Is("For", "comprehension") && n.Child("iter").LastName() == "enumerate":
 			learn(n.Child("target").Child("elts").DottedName(), number)
 		}
 	}
@@ -161,14 +161,12 @@ func (sc *scope) distance(name string, line int) int {
 	return nearest
 }
 
-// nearness falls from 1 as things are more lines apart.
-func nearness(lines int) float64 { return 0.3 + 0.7/(1+math.Abs(float64(lines))/6) }
-
 const mostVariables = 16
 
 // visible returns the variables that have a value when a statement ends or, if `before`, starts.
-func (sc *scope) visible(statement *syntax.Node, before bool) []term {
+func (s site) visible(statement *syntax.Node, before bool) []term {
 	var terms []term
+	sc := s.scope
 	for outer := sc; outer != nil; outer = outer.outer {
 		if outer.node.Is("ClassDef") && len(sc.mentioned["self"]) == 0 && !hasReceiver(sc.node) {
 			continue
@@ -179,7 +177,7 @@ func (sc *scope) visible(statement *syntax.Node, before bool) []term {
 			}
 		}
 	}
-	return likeliest(terms, mostVariables)
+	return s.project.likeliest(terms, mostVariables)
 }
 
 func hasReceiver(function *syntax.Node) bool {
@@ -190,24 +188,19 @@ func isSet(v *variable, statement *syntax.Node, before bool) bool {
 	return v.set.End <= statement.Start || !before && !isCompound(statement) && v.set.End <= statement.End
 }
 
-// relevance favours variables that are near, and above all those that nothing reads.
-func (sc *scope) relevance(v *variable, owner *scope, line int) float64 {
-	weight := 0.12
-	if distance := sc.distance(v.name, line); distance >= 0 {
-		weight = 0.7 * nearness(distance)
-	} else if owner.node.IsFunction() {
-		weight = 0.4
-	} else if owner.node.Is("ClassDef") {
-		weight = 0.2
-	}
-	weight *= when(sc.clues.words[bareName(v.name)], 1.2*when(weight < 0.3, 2))
+// relevance says how near a variable is, and whether anything reads it.
+func (sc *scope) relevance(v *variable, owner *scope, line int) features {
+	tested, lines := sc.clues.words[bareName(v.name)], sc.distance(v.name, line)
+	usage := rank.Join(when(tested, "variable/in-test"), when(v.unused, "variable/unused"))
 	switch {
 	case v.unused && owner.node.IsFunction():
-		return 1.5
-	case v.unused:
-		return 2.5 * weight
+		return is("variable/unused-local")
+	case lines >= 0:
+		return rank.Join(usage, is("variable/mentioned"), distance(lines))
+	case owner.node.IsFunction():
+		return rank.Join(usage, is("variable/enclosing"))
 	}
-	return weight
+	return rank.Join(usage, is(either(owner.node.Is("ClassDef"), "variable/of-class", "variable/global")), when(tested, "variable/only-in-test"))
 }
 
 // bound returns the variables of the comprehensions and lambdas around a node.
@@ -226,7 +219,7 @@ func (sc *scope) bound(n *syntax.Node) []term {
 		}
 		for _, target := range targets {
 			if name := target.Attr("id") + target.Attr("arg"); name != "" && name != "_" {
-				terms = append(terms, atom(name).as(sc.kindOfName(name), 0.9))
+				terms = append(terms, atom(name).as(sc.kindOfName(name), is("variable/bound")))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -23,30 +24,27 @@ type site struct {
 	borrowed  func() []*syntax.Node // borrowable, worked out once
 	sink      Sink
 
-	mistyped bool    // it raised an error about the type of a value
-	scale    float64 // multiplies every prior
+	mistyped bool // it raised an error about the type of a value
+	template string
+	features features // of every fix that is offered here
+	score    float64  // of those and of the template
 	weakness string
 }
 
 func (p *Project) site(path string, statement *syntax.Node, sink Sink) site {
 	m := p.modules[slices.IndexFunc(p.modules, func(m *module) bool { return m.path == path })]
 	sc := m.scopeOf(statement, p.clues)
-	s := site{
-		module: m, project: p, clues: p.clues, scope: sc, statement: statement,
-		variables: sc.visible(statement, true), soleUses: sc.soleUses(statement), sink: sink, scale: 1,
-	}
+	s := site{module: m, project: p, clues: p.clues, scope: sc, statement: statement, soleUses: sc.soleUses(statement), sink: sink, score: 1}
+	s.variables = s.visible(statement, true)
 	s.mistyped = s.crashedHere() && (p.clues.raise("TypeError") || p.clues.raise("AttributeError"))
-	// Every == in a test runs __eq__, and loosening it passes the test whatever is really wrong.
-	if sc.node.Attr("name") == "__eq__" && !p.clues.aboutEquality() && !s.crashedHere() {
-		s.scale = 0.15
-	}
 	s.borrowed = sync.OnceValue(s.borrowable)
-	return s
+	// Every == in a test runs __eq__, and loosening it passes the test whatever is really wrong.
+	return s.with(when(sc.node.Attr("name") == "__eq__" && !p.clues.aboutEquality() && !s.crashedHere(), "place/in-eq"))
 }
 
-// Past a crowd of nodes a statement, such as a table, shares its suspicion out among them. Past a
-// throng, only the entries that the tests mention are looked at.
-const crowd, throng = 60, 1000
+// In nodes. A large statement, such as a table, shares its suspicion out among them. In a huge one,
+// only the entries that the tests mention are looked at.
+const largeStatement, hugeStatement = 60, 1000
 
 // at narrows the site to one of its statement's nodes.
 func (s site) at(n *syntax.Node, among int) site {
@@ -54,70 +52,13 @@ func (s site) at(n *syntax.Node, among int) site {
 	if bound := s.scope.bound(n); bound != nil {
 		s.variables = slices.Concat(bound, s.variables)
 	}
-	if among > crowd && !s.clues.mention(n) {
-		s.scale *= crowd / float64(among) * when(among > throng, 0)
+	if among > largeStatement && !s.clues.mention(n) {
+		s = s.with(rank.Log("place/size", float64(among)/largeStatement))
 	}
-	if target := assigned(s.statement); target != nil && target != n && contains(target, n) {
-		s.scale *= 0.7
-	}
-	if n.Enclosing("Raise") != nil && !s.clues.aboutMessage && !s.crashedHere() {
-		s.scale *= 0.03
-	}
-	return s
-}
-
-func (s site) scaled(by float64) site {
-	s.scale *= by
-	return s
-}
-
-func (s site) weak(weakness string) site {
-	s.weakness = weakness
-	return s
-}
-
-func (s site) wants(prior float64) bool { return prior*s.scale >= s.sink.Floor() }
-
-// offer proposes a fix, and the same fix at all the places that look like this one.
-func (s site) offer(prior float64, idea string, splices ...Splice) {
-	if !s.wants(prior) {
-		return
-	}
-	slices.SortStableFunc(splices, func(a, b Splice) int { return a.Start - b.Start })
-	for i, splice := range splices {
-		if splice.Start > splice.End || i > 0 && splice.Start < splices[i-1].End {
-			return
-		}
-	}
-	if prior *= when(s.orphans(splices), 0.15); !s.wants(prior) {
-		return
-	}
-	s.sink.Take(Fix{Splices: splices, Idea: idea, Prior: min(prior*s.scale, MaxPrior), Weakness: s.weakness})
-	if s.node != nil && len(splices) == 1 {
-		s.offerAtTwins(prior, idea, splices[0])
-	}
-}
-
-// orphans reports whether a fix drops the only use of a variable, or a function's only call of itself.
-// The author wrote that code for something, so such a fix is seldom the one.
-func (s site) orphans(splices []Splice) bool {
-	return slices.ContainsFunc(s.soleUses, func(use *syntax.Node) bool {
-		dropped := false
-		for _, splice := range splices {
-			if hasWord(splice.Text, use.Attr("id")) {
-				return false
-			}
-			dropped = dropped || splice.Start <= use.Start && use.End <= splice.End
-		}
-		return dropped
-	})
-}
-
-// replace proposes a term in the place of a node.
-func (s site) replace(n *syntax.Node, with term, prior float64, idea string) {
-	if s.wants(prior) && with.text != s.Source(n) {
-		s.offer(prior, idea, s.put(n, with))
-	}
+	target := assigned(s.statement)
+	return s.with(
+		when(target != nil && target != n && contains(target, n), "place/in-target"),
+		when(n.Enclosing("Raise") != nil && !s.clues.aboutMessage && !s.crashedHere(), "place/in-raise"))
 }
 
 // put splices a term over a node, adding the parentheses that it needs and dropping those it does not.
@@ -158,7 +99,7 @@ func (s site) span(n *syntax.Node) (start, end int) {
 
 func (s site) term(n *syntax.Node) term {
 	source := s.Source(n)
-	return term{text: source, binds: nodeBinding(n, source), kind: s.scope.kindOf(n), weight: 1}
+	return term{text: source, binds: nodeBinding(n, source), kind: s.scope.kindOf(n)}
 }
 
 // expected is the kind of value that belongs in the place of a node.
@@ -203,14 +144,6 @@ func (s site) holdsAny(places []report.Place) bool {
 	})
 }
 
-// when is a factor for priors: `by` if the evidence is there, otherwise 1. A factor of 0 rules a fix out.
-func when(evidence bool, by float64) float64 {
-	if evidence {
-		return by
-	}
-	return 1
-}
-
 func either(condition bool, yes, no string) string {
 	if condition {
 		return yes
@@ -219,9 +152,3 @@ func either(condition bool, yes, no string) string {
 }
 
 func onlyIf(condition bool, text string) string { return either(condition, text, "") }
-
-// option is a piece of code with its prior.
-type option struct {
-	code  string
-	prior float64
-}

@@ -1,8 +1,11 @@
 package template
 
 import (
+	"math"
+	"slices"
 	"strings"
 
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -12,14 +15,13 @@ func deleteStatement(s site) {
 	if !s.standsAlone(n) || n.IsFunction() || n.Is("ClassDef", "Import", "ImportFrom", "Pass") || s.function() == nil {
 		return
 	}
-	s = s.weak(Removes)
 	lines := s.lines(n)
 	if len(list) > 1 {
-		s.offer(0.12*when(isCompound(n), 0.4), "delete a statement", Splice{lines.Start - 1, lines.End, ""})
+		s.offer("delete a statement", Splice{lines.Start - 1, lines.End, ""}, when(isCompound(n), "delete/block"))
 	}
 	if body := n.List("body"); n.Is("If") && n.Child("orelse") == nil && s.standsAlone(body[0]) && !body[len(body)-1].Is(jumpKinds...) {
 		lines.Text = shifted(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
-		s.offer(0.05, "do it unconditionally", lines)
+		s.offer("do it unconditionally", lines, is("delete/condition"))
 	}
 }
 
@@ -32,17 +34,17 @@ func moveStatement(s site) {
 	}
 	own := s.lines(n)
 	for places := -farthestMove; places <= farthestMove; places++ {
-		other := neighbour(n, places)
+		other := n.Sibling(places)
 		if other == nil || other == n || !s.standsAlone(other) || isDocstring(other) ||
 			places > 0 && (other.Is(jumpKinds...) || n.Is(jumpKinds...)) || places < 0 && n.Is(jumpKinds...) {
 			continue
 		}
-		prior := 0.15 / float64(places*places)
+		far := rank.Log("move/places", math.Abs(float64(places)))
 		if places < 0 {
-			start, end := s.lines(other).Start, s.lines(neighbour(n, -1)).End
-			s.offer(prior, "move a statement up", Splice{start, own.End, own.Text + s.Text[end:own.Start] + s.Text[start:end]})
-		} else if start, end := s.lines(neighbour(n, 1)).Start, s.lines(other).End; start >= own.End {
-			s.offer(prior, "move a statement down", Splice{own.Start, end, s.Text[start:end] + s.Text[own.End:start] + own.Text})
+			start, end := s.lines(other).Start, s.lines(n.Sibling(-1)).End
+			s.offer("move a statement up", Splice{start, own.End, own.Text + s.Text[end:own.Start] + s.Text[start:end]}, far)
+		} else if start, end := s.lines(n.Sibling(1)).Start, s.lines(other).End; start >= own.End {
+			s.offer("move a statement down", Splice{own.Start, end, s.Text[start:end] + s.Text[own.End:start] + own.Text}, far)
 		}
 	}
 }
@@ -58,25 +60,26 @@ func reindent(s site) {
 	moved := func(like *syntax.Node) string { return shifted(own.Text, s.indent(n), s.indent(like)) }
 	removed := Splice{own.Start - 1, own.End, ""}
 	if !block.IsFunction() && len(list) > 1 {
+		const idea = "move a statement out of its block"
 		if i == len(list)-1 && n.End == block.End {
-			s.offer(0.25*when(n.Is("Return") && block.Is(loopKinds...), 4), "move a statement out of its block", Splice{own.Start, own.End, moved(block)})
+			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"), when(n.Is("Return") && block.Is(loopKinds...), "reindent/return-in-loop"))
 		} else if s.standsAlone(block) && !n.Is(jumpKinds...) {
-			s.offer(0.05, "move a statement out of its block", removed, insert(lineEnd(s.Text, block.End), "\n"+moved(block)))
+			s.offerAll(idea, []Splice{removed, insert(lineEnd(s.Text, block.End), "\n"+moved(block))})
 		}
 		if s.standsAlone(block) && !n.Is(jumpKinds...) {
-			s.offer(0.05*when(i == 0, 3), "move a statement out of its block", insert(s.lines(block).Start, moved(block)+"\n"), removed)
+			s.offerAll(idea, []Splice{insert(s.lines(block).Start, moved(block)+"\n"), removed}, when(i == 0, "reindent/first"))
 		}
 	}
-	for above := neighbour(n, -1); above != nil && isCompound(above) && !above.IsFunction(); {
+	for above := n.Sibling(-1); above != nil && isCompound(above) && !above.IsFunction(); {
 		above = above.Children[len(above.Children)-1]
 		if IsStatement(above) && s.standsAlone(above) {
-			s.offer(0.15*when(n.Is("Return"), 0.2), "move a statement into the block above", Splice{own.Start, own.End, moved(above)})
+			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)}, is("reindent/inwards"), when(n.Is("Return"), "reindent/return-inwards"))
 		}
 	}
 	for places := 1; places <= 2; places++ {
-		if loop := neighbour(n, places); loop.Is(loopKinds...) && !isCompound(n) && s.standsAlone(loop.Child("body")) {
+		if loop := n.Sibling(places); loop.Is(loopKinds...) && !isCompound(n) && s.standsAlone(loop.Child("body")) {
 			first := loop.Child("body")
-			s.offer(0.1, "move a statement into the loop", removed, insert(s.lines(first).Start, moved(first)+"\n"))
+			s.offerAll("move a statement into the loop", []Splice{removed, insert(s.lines(first).Start, moved(first)+"\n")}, is("reindent/into-loop"))
 		}
 	}
 }
@@ -87,33 +90,31 @@ func changeJump(s site) {
 	if s.function() == nil {
 		return
 	}
-	jump := func(code string, prior float64) { s.offer(prior, "leave in another way", over(n, code)) }
+	jump := func(code string, more ...features) { s.offer("leave in another way", over(n, code), more...) }
 	inLoop := enclosingLoop(n) != nil
 	switch {
-	case n.Is("Break"):
-		jump("continue", 0.8)
-		jump("return", 0.15)
-	case n.Is("Continue"):
-		jump("break", 0.8)
-		jump("return", 0.15)
+	case n.Is("Break", "Continue"):
+		jump(either(n.Is("Break"), "continue", "break"), is("jump/within-loop"))
+		jump("return", is("jump/return"))
 	case n.Is("Return", "Pass", "Raise") && inLoop:
-		bare := n.Child("value") == nil && !n.Is("Raise")
-		jump("continue", 0.06*when(bare, 6))
-		jump("break", 0.06*when(bare, 6))
+		stay := is(either(n.Child("value") == nil && !n.Is("Raise"), "jump/for-bare", "jump/for-value"))
+		jump("continue", stay)
+		jump("break", stay)
 	}
 	if n.Is("Pass", "Continue", "Return") && n.Enclosing("ExceptHandler") != nil {
-		jump("raise", 0.1*when(len(s.clues.wanted) > 0, 8))
+		jump("raise", is("jump/reraise"), when(len(s.clues.wanted) > 0, "jump/error-wanted"))
 	}
 	if value := n.Child("value"); n.Is("Return") && value != nil {
-		s.offer(0.15*when(!inLoop && !s.isGenerator(), 0), "yield it", over(n, "yield "+s.Source(value)))
-		if strings.HasSuffix(lastName(value), "Error") {
-			s.offer(2, "raise it", over(n, "raise "+s.Source(value)))
+		if inLoop || s.isGenerator() {
+			s.offer("yield it", over(n, "yield "+s.Source(value)), is("jump/yield"))
+		}
+		if strings.HasSuffix(value.LastName(), "Error") {
+			s.offer("raise it", over(n, "raise "+s.Source(value)), is("jump/returned-error"))
 		}
 	}
 	if n.Is("Return", "Pass") && n.Child("value") == nil || n.Is("Raise") && len(s.clues.wanted) == 0 && s.crashedHere() {
-		s := s.weak(onlyIf(n.Is("Raise"), Swallows))
 		for _, value := range s.results() {
-			s.offer(0.3*value.weight*when(n.Is("Raise"), 0.1), "return a value", over(n, "return "+value.text))
+			s.offer("return a value", over(n, "return "+value.text), is("jump/value"), value.features, when(n.Is("Raise"), "jump/value-for-raise"))
 		}
 	}
 }
@@ -121,20 +122,20 @@ func changeJump(s site) {
 // changeBranching exchanges if with while and with elif.
 func changeBranching(s site) {
 	n := s.statement
-	keyword := func(from, to string, prior float64) {
-		s.offer(prior, "use "+to+" for "+from, Splice{n.Start, n.Start + len(from), to})
+	keyword := func(from, to, feature string) {
+		s.offer("use "+to+" for "+from, Splice{n.Start, n.Start + len(from), to}, is(feature))
 	}
 	switch {
 	case s.isElif(n):
-		keyword("elif", "if", 0.2)
+		keyword("elif", "if", "branching/unchained")
 	case n.Is("While"):
-		keyword("while", "if", 0.08)
+		keyword("while", "if", "branching/once")
 	case n.Is("If"):
 		if n.Child("orelse") == nil {
-			keyword("if", "while", 0.12)
+			keyword("if", "while", "branching/repeated")
 		}
-		if neighbour(n, -1).Is("If") {
-			keyword("if", "elif", 0.2)
+		if n.Sibling(-1).Is("If") {
+			keyword("if", "elif", "branching/chained")
 		}
 	}
 	if next := n.Child("orelse"); s.isElif(next) && s.standsAlone(n.Child("body")) { // the order of the cases matters
@@ -142,7 +143,7 @@ func changeBranching(s site) {
 		a := Splice{Start: n.Child("test").Start, End: first[len(first)-1].End}
 		b := Splice{Start: next.Child("test").Start, End: second[len(second)-1].End}
 		a.Text, b.Text = s.Text[b.Start:b.End], s.Text[a.Start:a.End]
-		s.offer(0.15, "test the cases in another order", a, b)
+		s.offerAll("test the cases in another order", []Splice{a, b}, is("branching/reordered"))
 	}
 }
 
@@ -153,33 +154,29 @@ func changeAssignment(s site) {
 	switch {
 	case n.Is("AugAssign"):
 		if token, found := s.between(target, value, symbolOf(n)+"="); found {
-			for _, other := range append(otherOperators(symbolOf(n)), option{"", 0.3}) {
-				token.Text = other.code + "="
-				s.offer(other.prior, "change an assignment", token)
+			for _, other := range append(otherOperators(symbolOf(n)), term{features: is("assignment/plain")}) {
+				token.Text = other.text + "="
+				s.offer("change an assignment", token, other.features)
 			}
 		}
 		unshared := binary(s.term(target), symbolOf(n), s.term(value))
-		s.offer(0.05*s.scope.kindOf(target).fit(sequence), "leave the old value alone", over(n, s.Source(target)+" = "+unshared.text))
-		s.offer(0.1*s.scope.kindOf(target).fitAny(text, sequence), "add at the front",
-			over(n, s.Source(target)+" = "+binary(s.term(value), symbolOf(n), s.term(target)).text))
+		s.offer("leave the old value alone", over(n, s.Source(target)+" = "+unshared.text), is("assignment/unshared"), s.scope.kindOf(target).fit(sequence))
+		prepended := binary(s.term(value), symbolOf(n), s.term(target))
+		s.offer("add at the front", over(n, s.Source(target)+" = "+prepended.text), is("assignment/at-front"), s.scope.kindOf(target).fit(text, sequence))
 	case n.Is("Assign") && !target.Is("Tuple"):
 		known := !target.Is("Name") || s.scope.variable(target.Attr("id")) != nil && s.scope.variable(target.Attr("id")).set != target
 		if token, found := s.between(target, value, "="); found && known {
-			for _, other := range []option{{"+=", 0.4}, {"-=", 0.2}, {"*=", 0.08}, {"|=", 0.05}, {"/=", 0.03}} {
-				token.Text = other.code
-				s.offer(other.prior*when(enclosingLoop(n) == nil, 0.5), "change an assignment", token)
+			for _, token.Text = range []string{"+=", "-=", "*=", "|=", "/="} {
+				s.offer("change an assignment", token, s.variant(token.Text), when(enclosingLoop(n) == nil, "assignment/outside-loop"))
 			}
 		}
 	case n.Is("Expr") && symbolOf(value) == "==":
 		if token, found := s.between(value.Children[0], value.Children[1], "=="); found {
-			s.offer(3, "assign instead of comparing", Splice{token.Start, token.End, "="})
+			s.offer("assign instead of comparing", Splice{token.Start, token.End, "="}, is("assignment/for-comparison"))
 		}
-	case n.Is("Expr") && len(items(value)) == 1 && value.Child("func").Is("Attribute") && !isReceiver(value.Child("func").Child("value")):
+	case n.Is("Expr") && len(items(value)) == 1 && value.Child("func").Attr("attr") == "append":
 		owner, argument := s.Source(value.Child("func").Child("value")), s.Source(items(value)[0])
-		s.offer(0.04*when(lastName(value) == "update" || lastName(value) == "extend", 3), "assign instead of merging", over(n, owner+" = "+argument))
-		if lastName(value) == "append" {
-			s.offer(0.1, "add at the front", over(n, owner+".insert(0, "+argument+")"))
-		}
+		s.offer("add at the front", over(n, owner+".insert(0, "+argument+")"), is("assignment/at-front"))
 	}
 }
 
@@ -187,36 +184,31 @@ func changeAssignment(s site) {
 func keepResult(s site) {
 	n, value := s.statement, s.statement.Child("value")
 	owner := value.Child("func").Child("value")
-	if n.Is("Assign", "Return") && lastName(value) == "sort" && owner != nil { // it sorts in place and gives None
+	if n.Is("Assign", "Return") && value.LastName() == "sort" && owner != nil { // it sorts in place and gives None
 		arguments := []term{s.term(owner)}
 		for _, item := range items(value) {
 			arguments = append(arguments, atom(s.Source(item)))
 		}
-		s.replace(value, call("sorted", arguments...), 2, "keep the result")
+		s.replace(value, call("sorted", arguments...), "keep the result", is("result/sorted"))
 	}
 	if !n.Is("Expr") || s.function() == nil || value.Is("Yield", "YieldFrom") {
 		return
 	}
-	pure := !value.Is("Call", "Await") || resultKinds[lastName(value)] != unknown || lastName(value) == "replace"
-	s.offer(0.1*when(neighbour(n, 1) == nil, 4)*when(pure || s.clues.say("None"), 3), "return the result", insert(n.Start, "return "))
+	pure := !value.Is("Call", "Await") || resultKinds[value.LastName()] != unknown || value.LastName() == "replace"
+	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"), when(pure || s.clues.say("None"), "result/wanted"))
 	for _, subject := range []*syntax.Node{owner, value.Child("args"), value.Child("left")} {
 		if subject.DottedName() != "" && !isReceiver(subject) {
-			s.offer(0.1*when(pure, 15), "keep the result", insert(n.Start, subject.DottedName()+" = "))
+			s.offer("keep the result", insert(n.Start, subject.DottedName()+" = "), when(pure, "result/pure"))
 		}
 	}
-	if strings.HasSuffix(lastName(value), "Error") {
-		s.offer(3, "raise it", insert(n.Start, "raise "))
+	if strings.HasSuffix(value.LastName(), "Error") {
+		s.offer("raise it", insert(n.Start, "raise "), is("result/error"))
 	}
 	if value.Is("Call") && s.isGenerator() {
-		s.offer(0.4, "yield the results", insert(n.Start, "yield from "))
+		s.offer("yield the results", insert(n.Start, "yield from "), is("result/yielded"))
 	}
 }
 
 func (s site) isGenerator() bool {
-	for _, n := range s.scope.nodes {
-		if n.Is("Yield", "YieldFrom") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.scope.nodes, func(n *syntax.Node) bool { return n.Is("Yield", "YieldFrom") })
 }

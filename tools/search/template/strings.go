@@ -46,22 +46,23 @@ var separators = []string{" ", "", ",", ", ", "\n", "-", "_", ".", "/", ":", "\r
 
 func changeString(s site, n *syntax.Node) {
 	const idea = "change a string"
-	if s.isPlaceholder(n) {
+	if s.isBlamedNone(n) {
+		s := s.with(is("string/for-blamed-none"), s.expected(n).fit(text))
 		for i, other := range separators {
-			s.replace(n, atom(s.literal(other)), 0.3*s.expected(n).fit(text)/float64(2+i), idea)
+			s.replace(n, atom(s.literal(other)), idea, position(float64(1+i)))
 		}
 		for _, other := range s.otherStrings(n, "") {
-			s.replace(n, atom(s.literal(other.text)), 0.3*other.weight*s.expected(n).fit(text), idea)
+			s.replace(n, atom(s.literal(other.text)), idea, other.features)
 		}
 	}
 	l, ok := s.literalOf(n)
-	if !ok || !s.wants(3) {
+	if !ok || !s.promising() {
 		return
 	}
 	s.followDifferences(l)
 	for _, wanted := range s.clues.wanted {
 		if wanted.message != "" && n.Enclosing("Raise") != nil {
-			s.offer(0.3, "use the expected message", l.with(l.spell(wanted.message)))
+			s.offer("use the expected message", l.with(l.spell(wanted.message)), is("string/message"))
 		}
 	}
 	if n.Is("JoinedStr") || s.isPattern(n) {
@@ -70,21 +71,22 @@ func changeString(s site, n *syntax.Node) {
 	value := n.Attr("value")
 	if !slices.ContainsFunc([]byte(value), isWordByte) && len(l.body) <= 4 {
 		for i, other := range separators {
-			s.offer(0.3/float64(2+i)*when(other != "" && slices.Contains(s.clues.characters(), other), 3), "use another separator", l.with(l.spell(other)))
+			inTest := when(other != "" && slices.Contains(s.clues.characters(), other), "string/separator-in-test")
+			s.offer("use another separator", l.with(l.spell(other)), is("string/separator"), position(float64(1+i)), inTest)
 		}
 	}
 	if !strings.Contains(l.body, `\`) {
 		for _, other := range []string{strings.ToLower(l.body), strings.ToUpper(l.body), strings.TrimSpace(l.body), l.body + " "} {
-			s.offer(0.08, idea, l.with(other))
+			s.offer(idea, l.with(other), is("string/case-or-space"))
 		}
 	}
 	for _, other := range s.otherStrings(n, value) {
-		s.offer(0.4*other.weight*when(s.clues.lack(value) || s.clues.lack(other.text), 6), idea, l.with(l.spell(other.text)))
+		s.offer(idea, l.with(l.spell(other.text)), is("string/other"), other.features, when(s.clues.lack(value) || s.clues.lack(other.text), "string/in-error"))
 	}
-	if symbolOf(n.Parent) == "in" || symbolOf(n.Parent) == "not in" || strings.HasSuffix(lastName(n.Parent), "strip") || isResult(n) {
+	if symbolOf(n.Parent) == "in" || symbolOf(n.Parent) == "not in" || strings.HasSuffix(n.Parent.LastName(), "strip") || isResult(n) {
 		for _, character := range s.clues.characters() {
 			if !strings.Contains(value, character) && len(value) > 1 {
-				s.offer(0.02, "allow one more character", insert(l.end, l.spell(character)))
+				s.offer("allow one more character", insert(l.end, l.spell(character)), is("string/character"))
 			}
 		}
 	}
@@ -99,7 +101,7 @@ func (s site) followDifferences(l literal) {
 			for at := range len(l.body) + 1 {
 				edge := at == 0 || at == len(l.body)
 				if edge || len(want) <= 2 || isWordByte(l.body[at-1]) != isWordByte(l.body[at]) {
-					s.offer(0.03*when(edge, 8), idea, insert(l.start+at, want))
+					s.offer(idea, insert(l.start+at, want), is("string/inserted"), when(edge, "string/at-edge"))
 				}
 			}
 			continue
@@ -107,30 +109,30 @@ func (s site) followDifferences(l literal) {
 		count := strings.Count(l.body, got)
 		for at, seen := 0, 0; seen < min(count, mostItems); seen++ {
 			at += strings.Index(l.body[at:], got)
-			s.offer(0.5*when(got == l.body, 1.5)/float64(count), idea, Splice{l.start + at, l.start + at + len(got), want})
+			s.offer(idea, Splice{l.start + at, l.start + at + len(got), want}, is("string/replaced"), when(got == l.body, "string/whole"), position(float64(count-1)))
 			at += len(got)
 		}
 		if count > 1 {
-			s.offer(0.2, idea, l.with(strings.ReplaceAll(l.body, got, want)))
+			s.offer(idea, l.with(strings.ReplaceAll(l.body, got, want)), is("string/replaced-throughout"))
 		}
 	}
 }
 
 // replaceText adds a step that replaces, or strips, the character that a test trips over.
 func replaceText(s site, n *syntax.Node) {
-	if !s.isWrappable(n) || !isResult(n) && lastName(n) != "replace" {
+	if !s.isWrappable(n) || !isResult(n) && n.LastName() != "replace" {
 		return
 	}
-	prior := 0.04 * s.expected(n).fit(text) * when(lastName(n) == "replace", 5)
+	s = s.with(s.expected(n).fit(text), when(n.LastName() == "replace", "replace/chained"))
 	for _, d := range s.clues.differences {
 		if len(d.got) == 0 || len(d.got) > 2 || len(d.want) > 6 || isWordByte(d.got[0]) {
 			continue
 		}
 		got := s.literal(d.got)
-		s.replace(n, s.term(n).then(".replace("+got+", "+s.literal(d.want)+")"), prior, "replace a character")
+		s.replace(n, s.term(n).then(".replace("+got+", "+s.literal(d.want)+")"), "replace a character")
 		if d.want == "" {
-			s.replace(n, s.term(n).then(".rstrip("+got+")"), prior, "strip a character")
-			s.replace(n, s.term(n).then(".strip("+got+")"), prior*1.1, "strip a character")
+			s.replace(n, s.term(n).then(".rstrip("+got+")"), "strip a character")
+			s.replace(n, s.term(n).then(".strip("+got+")"), "strip a character", is("replace/both-ends"))
 		}
 	}
 }
@@ -138,24 +140,29 @@ func replaceText(s site, n *syntax.Node) {
 // otherStrings are the literals of the module and of the tests that may have been meant for a value.
 func (s site) otherStrings(n *syntax.Node, value string) []term {
 	var others []term
-	add := func(other string, floor float64) {
-		if len(other) <= longestReused && other != value {
-			closeness := max(naming.Resemblance(value, other), naming.Kinship(value, other))
-			others = append(others, term{text: other, weight: floor + when(closeness < 0.5, 0.1)*closeness*closeness})
+	add := func(other string, origin ...features) {
+		if len(other) > longestReused || other == value {
+			return
+		}
+		others = append(others, term{text: other}.with(origin...))
+		if closeness := max(naming.Resemblance(value, other), naming.Kinship(value, other)); closeness >= 0.5 {
+			others = append(others, term{text: other}.with(is("string/alike"), likeness(closeness)))
 		}
 	}
 	for _, other := range s.texts {
-		if near := max(other.Line-n.Line, n.Line-other.Line) < 25; near || len(s.texts) < 300 || s.clues.lack(value) {
-			add(other.Attr("value"), 0.02*when(near, 8*nearness(other.Line-n.Line)))
+		if max(other.Line-n.Line, n.Line-other.Line) < 25 {
+			add(other.Attr("value"), is("string/nearby"), distance(other.Line-n.Line))
+		} else if len(s.texts) < 300 || s.clues.lack(value) {
+			add(other.Attr("value"), is("string/in-file"))
 		}
 	}
 	for _, other := range slices.Concat(s.clues.strings, s.clues.missing, naming.Fellows(naming.Opposites, value)) {
 		if n.Parent.Is("Compare") && naming.Resemblance(value, other) < 0.5 { // that would branch on the test's own input
 			continue
 		}
-		add(other, 0.02)
+		add(other, is("string/from-test"))
 	}
-	return likeliest(others, 12)
+	return s.project.likeliest(others, 12)
 }
 
 // characters lists those of the tests' strings, punctuation first.
@@ -175,23 +182,23 @@ func (c *Clues) characters() []string {
 // rewrite is a piece of a string and what is often meant instead.
 type rewrite struct {
 	piece   *regexp.Regexp
-	prior   float64
 	instead []string
 }
 
-func rewriting(piece string, prior float64, instead ...string) rewrite {
-	return rewrite{regexp.MustCompile(piece), prior, instead}
+func rewriting(piece string, instead ...string) rewrite {
+	return rewrite{regexp.MustCompile(piece), instead}
 }
 
 func (s site) applyRewrites(l literal, rewrites []rewrite, idea string) {
 	for _, r := range rewrites {
-		if !s.wants(r.prior) {
+		variant := s.variant(r.piece.String())
+		if !s.wants(variant) {
 			continue
 		}
 		for _, match := range r.piece.FindAllStringSubmatchIndex(l.body, 2*mostItems) {
 			for _, instead := range r.instead {
 				code := string(r.piece.ExpandString(nil, instead, l.body, match))
-				s.offer(r.prior, idea, Splice{l.start + match[0], l.start + match[1], code})
+				s.offer(idea, Splice{l.start + match[0], l.start + match[1], code}, variant)
 			}
 		}
 	}

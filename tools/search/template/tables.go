@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
@@ -18,14 +19,14 @@ func addEntry(s site, n *syntax.Node) {
 	if symbolOf(n.Parent) == "==" && isString(n) && n.Field == "comparators" {
 		for _, key := range s.absentKeys([]string{n.Attr("value")}) {
 			choices := atom("(" + s.Source(n) + ", " + s.literal(key.text) + ")")
-			s.replace(n.Parent, binary(s.term(n.Parent.Children[0]), "in", choices), 0.04*key.weight, idea)
+			s.replace(n.Parent, binary(s.term(n.Parent.Children[0]), "in", choices), idea, is("entry/for-equality"), key.features)
 		}
 	}
 	keys := n.List("keys")
 	if n.Is("List", "Tuple", "Set") {
 		keys = items(n)
 	}
-	if len(keys) == 0 || !isString(keys[0]) || !isString(keys[len(keys)-1]) || !s.wants(1) {
+	if len(keys) == 0 || !isString(keys[0]) || !isString(keys[len(keys)-1]) || !s.promising() {
 		return
 	}
 	present := make([]string, len(keys))
@@ -35,7 +36,7 @@ func addEntry(s site, n *syntax.Node) {
 	for _, key := range s.absentKeys(present) {
 		at := placeInOrder(present, key.text)
 		if !n.Is("Dict") {
-			s.offer(0.3*key.weight, idea, s.adding(n, at, s.literal(key.text)))
+			s.offer(idea, s.adding(n, at, s.literal(key.text)), is("entry/in-list"), key.features)
 			continue
 		}
 		values := n.List("values")
@@ -45,14 +46,14 @@ func addEntry(s site, n *syntax.Node) {
 			if at < len(keys) {
 				splice = insert(keys[at].Start, entry+s.comma(keys[at]))
 			}
-			s.offer(0.4*key.weight*value.weight, idea, splice)
+			s.offer(idea, splice, is("entry/in-dict"), key.features, value.features)
 		}
 	}
 }
 
 // addType lets isinstance accept one more type, or another.
 func addType(s site, n *syntax.Node) {
-	if lastName(n.Parent) != "isinstance" || n.Field != "args" || neighbour(n, -1) == nil {
+	if n.Parent.LastName() != "isinstance" || n.Field != "args" || n.Sibling(-1) == nil {
 		return
 	}
 	classes := strings.Fields("tuple list float int str bytes set dict bool bytearray frozenset")
@@ -63,9 +64,9 @@ func addType(s site, n *syntax.Node) {
 	}
 	for _, class := range classes {
 		if !hasWord(s.Source(n), class) {
-			likely := when(s.clues.say(class) || s.clues.words[class], 3)
-			s.offer(0.1*likely, "accept one more type", over(n, "("+strings.Trim(s.Source(n), "(),")+", "+class+")"))
-			s.replace(n, atom(class), 0.04*likely, "test for another type")
+			named := when(s.clues.say(class) || s.clues.words[class], "type/named")
+			s.offer("accept one more type", over(n, "("+strings.Trim(s.Source(n), "(),")+", "+class+")"), named)
+			s.replace(n, atom(class), "test for another type", named, is("type/replaced"))
 		}
 	}
 }
@@ -77,19 +78,19 @@ func addMember(s site, n *syntax.Node) {
 		return
 	}
 	owner := listed[len(listed)-1].Child("value")
-	names := slices.Concat(s.attributes[lastName(owner)], slices.Sorted(maps.Keys(s.clues.words)))
-	if class := s.project.definition(s.module, lastName(owner)); class != nil {
-		names = slices.Concat(s.membersOf(class), s.attributes[lastName(owner)])
+	names := slices.Concat(s.attributes[owner.LastName()], slices.Sorted(maps.Keys(s.clues.words)))
+	if class := s.project.definition(s.module, owner.LastName()); class != nil {
+		names = slices.Concat(s.membersOf(class), s.attributes[owner.LastName()])
 	}
 	var others []term
 	for _, name := range names {
 		if name != "" && !hasWord(s.Source(n), name) && !isReceiver(owner) {
-			alike := isConstantName(name[:1]) == isConstantName(lastName(listed[len(listed)-1])[:1])
-			others = append(others, s.term(owner).then("."+name).as(unknown, 0.3*when(s.clues.words[name], 2)*when(!alike, 0.05)))
+			alike := isConstantName(name[:1]) == isConstantName(listed[len(listed)-1].LastName()[:1])
+			others = append(others, s.term(owner).then("."+name).with(when(s.clues.words[name], "member/in-test"), when(!alike, "member/other-case")))
 		}
 	}
-	for _, other := range likeliest(others, 2*mostItems) {
-		s.offer(0.4*other.weight, "add a missing entry", s.adding(n, len(listed), other.text))
+	for _, other := range s.project.likeliest(others, 2*mostItems) {
+		s.offer("add a missing entry", s.adding(n, len(listed), other.text), other.features)
 	}
 }
 
@@ -98,31 +99,31 @@ func (s site) absentKeys(keys []string) []term {
 	all := strings.Join(keys, "")
 	upper, lower := all == strings.ToUpper(all), all == strings.ToLower(all)
 	var absent []term
-	add := func(key string, weight float64) {
+	add := func(key, origin string) {
 		if upper && !lower {
 			key = strings.ToUpper(key)
 		} else if lower && !upper {
 			key = strings.ToLower(key)
 		}
 		if !slices.Contains(keys, key) && key != "" && len(key) < 30 {
-			absent = append(absent, term{text: key, weight: weight * when(len(key) == 1 && len(keys[0]) > 1, 0.3)})
+			absent = append(absent, term{text: key}.with(is(origin), when(len(key) == 1 && len(keys[0]) > 1, "key/too-short")))
 		}
 	}
 	for _, key := range s.clues.missing {
-		add(key, 3)
+		add(key, "key/in-error")
 	}
 	for _, value := range s.clues.strings {
-		add(value, 0.7*when(strings.Contains(value, " "), 0.1))
+		add(value, either(strings.Contains(value, " "), "key/phrase", "key/string"))
 		for _, part := range word.FindAllString(value, 2*mostItems) {
-			add(part, 0.4)
+			add(part, "key/word")
 		}
 	}
 	if len(keys[0]) == 1 {
 		for _, character := range s.clues.characters() {
-			add(character, 0.3)
+			add(character, "key/character")
 		}
 	}
-	return likeliest(absent, 12)
+	return s.project.likeliest(absent, 12)
 }
 
 // placeInOrder is where a key belongs if its neighbours are sorted, and otherwise the end.
@@ -148,20 +149,22 @@ func (s site) entryValues(values []*syntax.Node, key string) []term {
 	}
 	var found []term
 	for _, value := range values {
-		found = append(found, atom(s.Source(value)).as(unknown, float64(counts[s.Source(value)])/float64(len(values))))
+		found = append(found, atom(s.Source(value)).with(rank.Log("entry/share-of-values", float64(counts[s.Source(value)])/float64(len(values)))))
 	}
 	for _, v := range s.variables {
-		found = append(found, v.as(v.kind, naming.Kinship(key, v.text)))
+		if closeness := naming.Kinship(key, v.text); closeness > 0 {
+			found = append(found, atom(v.text).with(rank.Log("entry/kinship", closeness)))
+		}
 	}
 	switch s.scope.kindOf(values[0]) {
 	case number:
 		for _, value := range s.clues.numbers {
-			found = append(found, atom(value).as(number, 0.2))
+			found = append(found, atom(value).with(is("entry/number-from-test")))
 		}
 	case text:
 		for _, value := range s.clues.strings {
-			found = append(found, atom(s.literal(value)).as(text, 0.15))
+			found = append(found, atom(s.literal(value)).with(is("entry/string-from-test")))
 		}
 	}
-	return likeliest(found, mostItems)
+	return s.project.likeliest(found, mostItems)
 }

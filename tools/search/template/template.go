@@ -1,34 +1,31 @@
-// Package template proposes small edits to Python source: the kinds of fix that programmers make,
-// each with a prior for how often it is the right one. It runs nothing.
+// Package template generates small edits to Python source: the kinds of fix that programmers make.
+// Each comes with named features, which package rank weighs. It holds no weight and runs nothing.
 //
-// A prior is about 1 for the commonest slips, 0.1 for an ordinary fix and 0.01 for a rare one, and is
-// multiplied by the evidence for it. The figures are judgements, and only their order matters.
-//
-// Start at Project.Fixes. Each family of templates is a file, listed in the tables below.
+// Start at Project.Fixes. Each family of templates is a file, listed in the table below.
 package template
 
 import (
 	"iter"
+	"slices"
 
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
 
 // Fix is one way to change a file.
 type Fix struct {
-	Splices  []Splice // in order, and not overlapping
+	Template string // the id of what generated it, which is also among its features
 	Idea     string
-	Prior    float64 // above 0, at most MaxPrior
-	Weakness string  // why passing tests say little for it, if so
+	Splices  []Splice // in order, and not overlapping
+	Features rank.Features
+	Weakness string // why passing tests say little for it, where the patch alone does not show that
 }
 
 // MaxPrior is the prior of a fix that an error message all but dictates. Common slips have about 1.
 const MaxPrior = 4.0
 
-// The weaknesses of a fix.
-const (
-	Removes  = "only removes behaviour"
-	Swallows = "swallows an error"
-)
+// Prior is how likely the fix is, given that the fault is in its statement.
+func (f Fix) Prior(ranker *rank.Ranker) float64 { return min(ranker.Score(f.Features), MaxPrior) }
 
 // Sink takes the fixes for a statement.
 type Sink interface {
@@ -37,46 +34,60 @@ type Sink interface {
 	Take(Fix)
 }
 
-// expressionTemplates are applied to each node of a statement, nested statements aside.
-var expressionTemplates = []func(site, *syntax.Node){
-	changeOperator, changeComparison, changeConnective, changeSign, swapOperands, dropOperand, regroup,
-	changeNumber, changeConstant,
-	changeVariable, changeAttribute, changeFunction, correctName, useOwnClass,
-	swapItems, dropItem, addArgument, addOption, changeKeyword, changeCalling,
-	wrapInCall, copyDeeply, addMethod, unwrap, offsetByOne, combine, changeContainer,
-	addSlice, changeSlice,
-	reuseExpression, buildExpression, mapItems,
-	negate, extendCondition, replaceCondition, addFilter,
-	distinguishNone, supplyDefault,
-	changeString, changeFormat, changePattern, changeMatching,
-	addEntry, addType, addMember, replaceText, shiftLikeComparisons,
-	bindNow, compareWithEach, roundUp, numberItems,
+// template generates one kind of fix, for a whole statement or for each of its nodes.
+type template[F func(site) | func(site, *syntax.Node)] struct {
+	id       string
+	generate F
 }
 
-// statementTemplates are applied to the statement as a whole.
-var statementTemplates = []func(site){
-	deleteStatement, moveStatement, reindent, changeJump, changeBranching, changeAssignment, keepResult,
-	insertUpdate, insertCopy, insertJump, insertReturn,
-	guardByRaising, guardByLeaving, guardByDefault, guardStatement,
-	convertException, tolerateException, changeHandler, changeRaised,
-	addImport, correctImport, defineMissing, declareOuter, addParameter, freshDefault, changeDecorator, addSpecialMethod,
-	ownCollection,
+var statementTemplates = []template[func(site)]{
+	{"delete", deleteStatement}, {"move", moveStatement}, {"reindent", reindent},
+	{"jump", changeJump}, {"branching", changeBranching}, {"assignment", changeAssignment}, {"result", keepResult},
+	{"step", insertUpdate}, {"copy", insertCopy}, {"add-jump", insertJump}, {"add-return", insertReturn},
+	{"refuse", guardByRaising}, {"leave", guardByLeaving}, {"preset", guardByDefault}, {"skip", guardStatement},
+	{"reraise", convertException}, {"catch", tolerateException}, {"handler", changeHandler}, {"raise", changeRaised},
+	{"import", addImport}, {"import-name", correctImport}, {"define", defineMissing}, {"outer", declareOuter},
+	{"signature", addParameter}, {"fresh-default", freshDefault}, {"decorator", changeDecorator},
+	{"special-method", addSpecialMethod}, {"own-collection", ownCollection},
+}
+
+var nodeTemplates = []template[func(site, *syntax.Node)]{
+	{"operator", changeOperator}, {"comparison", changeComparison}, {"connective", changeConnective}, {"sign", changeSign},
+	{"swap-operands", swapOperands}, {"drop-operand", dropOperand}, {"regroup", regroup},
+	{"number", changeNumber}, {"constant", changeConstant},
+	{"name", changeVariable}, {"attribute", changeAttribute}, {"function", changeFunction},
+	{"respell", correctName}, {"own-class", useOwnClass},
+	{"swap-items", swapItems}, {"drop-item", dropItem}, {"argument", addArgument}, {"option", addOption},
+	{"keyword", changeKeyword}, {"calling", changeCalling},
+	{"wrap", wrapInCall}, {"deepcopy", copyDeeply}, {"method", addMethod}, {"unwrap", unwrap},
+	{"off-by-one", offsetByOne}, {"combine", combine}, {"container", changeContainer},
+	{"add-slice", addSlice}, {"slice", changeSlice},
+	{"reuse", reuseExpression}, {"build", buildExpression}, {"map", mapItems},
+	{"negate", negate}, {"extend", extendCondition}, {"condition", replaceCondition}, {"filter", addFilter},
+	{"none", distinguishNone}, {"default", supplyDefault},
+	{"string", changeString}, {"format", changeFormat}, {"pattern", changePattern}, {"flag", changeMatching},
+	{"entry", addEntry}, {"type", addType}, {"member", addMember}, {"replace", replaceText},
+	{"bind-now", bindNow}, {"compare-each", compareWithEach}, {"round-up", roundUp}, {"enumerate", numberItems},
 }
 
 // Project is the code in which fixes are sought, with what its failing tests give away.
 // It is not safe for concurrent use.
 type Project struct {
-	clues   *Clues
-	modules []*module
-	sources iter.Seq2[string, string]
-	words   []string          // every attribute and definition in sources, once needed
-	homes   map[string]string // the files that define names, as far as asked
+	// templates starts as statementTemplates. One that needs more material than the source and the
+	// failure is appended as a closure over it.
+	templates []template[func(site)]
+	ranker    *rank.Ranker // only to leave out what is too unlikely
+	clues     *Clues
+	modules   []*module
+	sources   iter.Seq2[string, string]
+	words     []string          // every attribute and definition in sources, once needed
+	homes     map[string]string // the files that define names, as far as asked
 }
 
 // NewProject returns a project with no file yet. Sources yields the path and text of all its Python
 // files; it is read only if an error names something that is missing.
-func NewProject(clues *Clues, sources iter.Seq2[string, string]) *Project {
-	return &Project{clues: clues, sources: sources, homes: map[string]string{}}
+func NewProject(ranker *rank.Ranker, clues *Clues, sources iter.Seq2[string, string]) *Project {
+	return &Project{templates: slices.Clone(statementTemplates), ranker: ranker, clues: clues, sources: sources, homes: map[string]string{}}
 }
 
 // Add makes a file known. It must compile, and its lines must end in \n alone.
@@ -90,14 +101,17 @@ func (p *Project) Fixes(path string, statement *syntax.Node, sink Sink) {
 		return
 	}
 	s := p.site(path, statement, sink)
-	for _, apply := range statementTemplates {
-		apply(s)
+	for _, t := range p.templates {
+		t.generate(s.using(t.id))
 	}
 	nodes := ownNodes(statement)
 	for _, node := range nodes {
-		if at := s.at(node, len(nodes)); at.wants(MaxPrior) {
-			for _, apply := range expressionTemplates {
-				apply(at, node)
+		if len(nodes) > hugeStatement && !s.clues.mention(node) {
+			continue
+		}
+		if at := s.at(node, len(nodes)); at.score*MaxPrior >= sink.Floor() {
+			for _, t := range nodeTemplates {
+				t.generate(at.using(t.id), node)
 			}
 		}
 	}
@@ -105,5 +119,5 @@ func (p *Project) Fixes(path string, statement *syntax.Node, sink Sink) {
 
 // Moves is Fixes for a statement that the failing tests skip: all that can help is to move it.
 func (p *Project) Moves(path string, statement *syntax.Node, sink Sink) {
-	reindent(p.site(path, statement, sink))
+	reindent(p.site(path, statement, sink).using("reindent"))
 }

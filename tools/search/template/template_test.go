@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 	"patchpilot/tools/syntax"
 	"patchpilot/tools/testkit"
@@ -53,12 +54,12 @@ func newParser(t *testing.T) func(text string) *syntax.File {
 }
 
 // fixesOf returns the fixes for every statement of a file, likeliest first.
-func fixesOf(file *syntax.File, clues *template.Clues, others map[string]string) []template.Fix {
+func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *template.Clues, others map[string]string) []template.Fix {
 	var fixes collector
+	project := template.NewProject(ranker, clues, maps.All(others))
 	if file.Err != nil {
-		template.Mend(file, &fixes)
+		project.Mend(file, &fixes)
 	} else {
-		project := template.NewProject(clues, maps.All(others))
 		project.Add("shop/cart.py", file)
 		for n := range file.Root.All() {
 			if template.IsStatement(n) {
@@ -66,7 +67,7 @@ func fixesOf(file *syntax.File, clues *template.Clues, others map[string]string)
 			}
 		}
 	}
-	slices.SortStableFunc(fixes, func(a, b template.Fix) int { return cmp.Compare(b.Prior, a.Prior) })
+	slices.SortStableFunc(fixes, func(a, b template.Fix) int { return cmp.Compare(b.Prior(ranker), a.Prior(ranker)) })
 	return fixes
 }
 
@@ -78,41 +79,35 @@ func (b bug) clues(line int, parse func(string) *syntax.File) *template.Clues {
 	return template.ReadClues([]report.Test{test}, nil, func(string) *syntax.File { return source })
 }
 
-// The exact text is asked for, so each case also checks parentheses, quotes and indentation.
-func TestTheRepairIsAmongTheFirstFixes(t *testing.T) {
-	const first = 400
+// The exact text is asked for, so each case also checks parentheses, quotes and indentation. It must
+// be in the first third, which it cannot be in both this order and its reverse.
+func TestTheRepairIsRankedEarly(t *testing.T) {
+	const first = 150
 	parse := newParser(t)
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			faulty, right, line := b.texts()
-			var texts []string
-			for _, fix := range fixesOf(parse(faulty), b.clues(line, parse), b.others) {
-				if text := template.Apply(faulty, fix.Splices); !slices.Contains(texts, text) && len(texts) < first {
-					texts = append(texts, text)
+			places := map[string]int{}
+			for _, fix := range fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), b.others) {
+				if text := template.Apply(faulty, fix.Splices); places[text] == 0 {
+					places[text] = len(places) + 1
 				}
 			}
-			if !slices.Contains(texts, right) {
-				t.Errorf("not among the first %d fixes:\n%s", len(texts), right)
+			if place := places[right]; place == 0 || place > min(first, len(places)/3) {
+				t.Errorf("in place %d of %d:\n%s", place, len(places), right)
 			}
 		})
 	}
 }
 
-func TestFixesThatOnlyHideAFailureSaySo(t *testing.T) {
+func TestAFixThatLeavesOneAnswerSaysSo(t *testing.T) {
 	parse := newParser(t)
-	for weakness, b := range map[string]bug{
-		template.Removes: {code: "def f(a):\n«    check(a)\n¦»    return a\n"},
-		template.Swallows: {
-			code:    "def f(a):\n    «a.close()¦try:\n        a.close()\n    except OSError:\n        pass»\n",
-			failure: "OSError: closed",
-		},
-	} {
-		faulty, right, line := b.texts()
-		fixes := fixesOf(parse(faulty), b.clues(line, parse), nil)
-		i := slices.IndexFunc(fixes, func(fix template.Fix) bool { return template.Apply(faulty, fix.Splices) == right })
-		if i < 0 || fixes[i].Weakness != weakness {
-			t.Errorf("no fix that %s gives:\n%s", weakness, right)
-		}
+	b := bug{code: "def f(a):\n    if a:\n        return «False¦True»\n    return True\n"}
+	faulty, right, line := b.texts()
+	fixes := fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), nil)
+	i := slices.IndexFunc(fixes, func(fix template.Fix) bool { return template.Apply(faulty, fix.Splices) == right })
+	if i < 0 || fixes[i].Weakness != "makes a function always return True" {
+		t.Errorf("no fix with that weakness gives:\n%s", right)
 	}
 }
 
@@ -123,7 +118,7 @@ func TestNoFixBranchesOnTheTestsOwnInput(t *testing.T) {
 		failure: "AssertionError: assert 8712 == 9313", test: "assert price('marzipan', 1089) == 9313",
 	}
 	faulty, _, line := b.texts()
-	for _, fix := range fixesOf(parse(faulty), b.clues(line, parse), nil) {
+	for _, fix := range fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), nil) {
 		if text := template.Apply(faulty, fix.Splices); strings.Contains(text, "marzipan") || strings.Contains(text, "1089") {
 			t.Fatalf("a fix names the test's input:\n%s", text)
 		}

@@ -1,8 +1,6 @@
 package template
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"patchpilot/tools/syntax"
@@ -67,23 +65,33 @@ func symbolOf(n *syntax.Node) string { return symbols[n.Attr("op")+n.Attr("ops")
 
 // term is the text of an expression, with what is needed to put it in another place.
 type term struct {
-	text   string
-	binds  binding
-	kind   kind
-	weight float64 // how likely it is among its alternatives, up to 1
+	text     string
+	binds    binding
+	kind     kind
+	features features // what speaks for it among its alternatives
+	score    float64  // of those, while it is being sorted
 }
 
 func atom(text string) term {
 	if strings.HasPrefix(text, "-") {
-		return term{text: text, binds: bindSign, weight: 1}
+		return term{text: text, binds: bindSign}
 	}
-	return term{text: text, binds: bindAtom, weight: 1}
+	return term{text: text, binds: bindAtom}
 }
 
-func (t term) as(k kind, weight float64) term {
-	t.kind, t.weight = k, weight
+// as gives the term a kind, and more features.
+func (t term) as(k kind, more ...features) term {
+	t.kind = k
+	return t.with(more...)
+}
+
+func (t term) with(more ...features) term {
+	t.features = t.features.Plus(more...)
 	return t
 }
+
+// isUnused reports whether the term is a variable of the function that nothing reads.
+func (t term) isUnused() bool { return t.features.Has("variable/unused-local") }
 
 // within spells the term for a place that needs at least the given binding.
 func (t term) within(need binding) string {
@@ -107,7 +115,7 @@ func call(function string, arguments ...term) term {
 func binary(left term, symbol string, right term) term {
 	binds := bindingOf(symbol)
 	needLeft, needRight := operandBindings(binds)
-	return term{text: left.within(needLeft) + " " + symbol + " " + right.within(needRight), binds: binds, weight: 1}
+	return term{text: left.within(needLeft) + " " + symbol + " " + right.within(needRight), binds: binds}
 }
 
 func operandBindings(binds binding) (left, right binding) {
@@ -122,11 +130,11 @@ func operandBindings(binds binding) (left, right binding) {
 	return binds, binds + 1
 }
 
-func not(t term) term { return term{text: "not " + t.within(bindNot), binds: bindNot, weight: 1} }
+func not(t term) term { return term{text: "not " + t.within(bindNot), binds: bindNot} }
 
 func choice(value, condition, otherwise term) term {
 	text := value.within(bindOr) + " if " + condition.within(bindOr) + " else " + otherwise.within(bindIf)
-	return term{text: text, binds: bindIf, weight: 1}
+	return term{text: text, binds: bindIf}
 }
 
 func nodeBinding(n *syntax.Node, source string) binding {
@@ -177,21 +185,4 @@ func slotBinding(n *syntax.Node) binding {
 		return bindTuple
 	}
 	return bindLambda
-}
-
-// likeliest sorts terms by weight, drops repeats, keeps at most so many, and discounts the later
-// ones: the more alternatives there are, the less likely is each.
-func likeliest(terms []term, most int) []term {
-	slices.SortStableFunc(terms, func(a, b term) int { return cmp.Compare(b.weight, a.weight) })
-	var kept []term
-	for _, t := range terms {
-		if len(kept) == most {
-			break
-		}
-		if !slices.ContainsFunc(kept, func(k term) bool { return k.text == t.text }) {
-			t.weight /= 1 + 4*float64(len(kept))/float64(most+10)
-			kept = append(kept, t)
-		}
-	}
-	return kept
 }

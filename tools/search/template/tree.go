@@ -120,14 +120,6 @@ func isResult(n *syntax.Node) bool {
 	return n.Field == "value" && n.Parent.Is("Return", "Assign", "AnnAssign", "Yield")
 }
 
-// lastName is the name of a variable, the last part of an attribute, or that of what a call calls.
-func lastName(n *syntax.Node) string {
-	if n.Is("Call") {
-		return lastName(n.Child("func"))
-	}
-	return n.Attr("id") + n.Attr("attr")
-}
-
 func integer(n *syntax.Node) (int, bool) {
 	if n.Is("UnaryOp") && n.Attr("op") == "USub" {
 		value, ok := integer(n.Child("operand"))
@@ -141,14 +133,6 @@ func integer(n *syntax.Node) (int, bool) {
 func siblings(n *syntax.Node) ([]*syntax.Node, int) {
 	list := n.Parent.List(n.Field)
 	return list, slices.Index(list, n)
-}
-
-// neighbour returns the node so many places on in the same list, or nil.
-func neighbour(n *syntax.Node, places int) *syntax.Node {
-	if list, i := siblings(n); i+places >= 0 && i+places < len(list) {
-		return list[i+places]
-	}
-	return nil
 }
 
 func contains(outer, inner *syntax.Node) bool {

@@ -33,7 +33,7 @@ var standardModules = strings.Fields(`abc argparse ast asyncio base64 binascii b
 	uuid warnings weakref zlib`)
 
 // nearest returns the words that a misspelt word may stand for, best first.
-func nearest(word string, words []string) []term {
+func (s site) nearest(word string, words []string) []term {
 	var near []term
 	for _, other := range words {
 		closeness := max(naming.Resemblance(word, other), 0.8*naming.Kinship(word, other))
@@ -41,10 +41,10 @@ func nearest(word string, words []string) []term {
 			closeness = max(closeness, 0.6)
 		}
 		if other != word && closeness >= 0.4 {
-			near = append(near, atom(other).as(unknown, closeness*closeness))
+			near = append(near, atom(other).with(likeness(closeness)))
 		}
 	}
-	return likeliest(near, 6)
+	return s.project.likeliest(near, 6)
 }
 
 func isWordByte(b byte) bool {
