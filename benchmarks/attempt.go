@@ -82,7 +82,7 @@ func (a *attempt) evaluate(ctx context.Context) error {
 	if a.task.HiddenTests > 0 {
 		a.run.Hidden = &results.Hidden{}
 	}
-	if a.task.HiddenTests > 0 && state.Repaired() {
+	if a.task.HiddenTests > 0 && a.run.Visible {
 		since := time.Now()
 		cause, err := a.bench.Judge.Objection(ctx, a.task, state.Changes(state.Checkpoint))
 		if err != nil {
@@ -109,7 +109,7 @@ func (a *attempt) repair(ctx context.Context) (took time.Duration, err error) {
 	defer func() { _ = remove() }() // a later run sweeps up what is left
 	job := Job{
 		Task: a.task, Project: filepath.Join(scratch, "project"), Trace: a.tracePath(),
-		Policy: a.condition.Policy, Budget: a.condition.budget(a.run.Settings.Budget),
+		Policy: a.condition.Policy, Budget: a.condition.budget(a.run.Settings.Budget), MinEvidence: a.run.Settings.MinEvidence,
 	}
 	if err := a.task.Extract(job.Project); err != nil {
 		return 0, err

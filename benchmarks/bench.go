@@ -13,6 +13,7 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/benchmarks/results"
 	"patchpilot/benchmarks/tasks"
+	"patchpilot/tools/report"
 )
 
 // Job is one repair to carry out.
@@ -22,6 +23,8 @@ type Job struct {
 	Policy  string
 	Budget  event.Budget
 	Trace   string // the file to write
+
+	MinEvidence report.Strength
 }
 
 // Repair carries out a job, unattended. All that counts of it is the trace.

@@ -2,6 +2,7 @@ package benchmarks
 
 import (
 	"encoding/json"
+	"strings"
 
 	"patchpilot/agent/event"
 	"patchpilot/benchmarks/results"
@@ -14,12 +15,16 @@ func measure(state *event.State) results.Metrics {
 	m := results.Metrics{
 		Ending:     state.End.Ending,
 		Cause:      state.End.Cause,
-		Visible:    state.Repaired(),
+		Visible:    state.Repaired() || state.Suggested(),
+		Suggestion: state.Suggested(),
 		Seconds:    state.Spent.Seconds,
 		Steps:      state.Spent.Steps,
 		ToolCalls:  state.Spent.ToolCalls,
 		Attempts:   state.Spent.Patches,
 		ModelCalls: len(state.Calls),
+	}
+	if m.Suggestion {
+		m.Doubt = strings.Join(state.Doubts(), " ")
 	}
 	m.PromptTokens, m.ReplyTokens = state.Tokens()
 	for _, step := range state.Steps {

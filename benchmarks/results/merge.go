@@ -62,6 +62,7 @@ func facts(run Run) []fact {
 	settings := run.Settings
 	all := []fact{
 		{"the version of PatchPilot", settings.Version},
+		{"--min-evidence", cmp.Or(string(settings.MinEvidence), "none (results of format 1)")},
 		{"--seed", fmt.Sprint(settings.Seed)},
 		{"--max-steps", fmt.Sprint(settings.Budget.Steps)},
 		{"--max-tool-calls", fmt.Sprint(settings.Budget.ToolCalls)},

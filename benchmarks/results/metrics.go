@@ -7,7 +7,11 @@ type Metrics struct {
 	Ending event.Ending `json:"ending,omitempty"`
 	Cause  string       `json:"cause,omitempty"`
 	// Visible is set if the run ended with a patch that the gate verified on the visible tests.
-	Visible   bool    `json:"visible"`
+	Visible bool `json:"visible"`
+	// Suggestion is set if that patch was not accepted, and Doubt says why.
+	Suggestion bool   `json:"suggestion,omitempty"`
+	Doubt      string `json:"doubt,omitempty"`
+
 	Seconds   float64 `json:"seconds"`
 	Steps     int     `json:"steps"`
 	ToolCalls int     `json:"tool_calls"`

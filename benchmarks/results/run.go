@@ -2,10 +2,13 @@
 // its trace. Start at Run and Store.
 package results
 
-import "patchpilot/agent/event"
+import (
+	"patchpilot/agent/event"
+	"patchpilot/tools/report"
+)
 
 // Format is the version of the files. It changes when an older reader would misread them.
-const Format = 1
+const Format = 2
 
 // Key names a run.
 type Key struct {
@@ -45,10 +48,11 @@ type Outcome string
 
 // The outcomes of a run.
 const (
-	Repaired Outcome = "repaired"
-	Overfit  Outcome = "overfit" // the visible tests pass and the hidden ones do not
-	Failed   Outcome = "failed"
-	Broken   Outcome = "broken"
+	Repaired  Outcome = "repaired"
+	Overfit   Outcome = "overfit"   // accepted, but the hidden tests fail
+	Suggested Outcome = "suggested" // the visible tests pass, but the evidence is not enough
+	Failed    Outcome = "failed"
+	Broken    Outcome = "broken"
 )
 
 // Outcome judges the run by its hidden tests, or by the visible ones if it has no others.
@@ -58,10 +62,18 @@ func (r Run) Outcome() Outcome {
 		return Broken
 	case !r.Visible:
 		return Failed
+	case r.Suggestion:
+		return Suggested
 	case r.Hidden != nil && !r.Hidden.Passed:
 		return Overfit
 	}
 	return Repaired
+}
+
+// Accepted reports whether the run's patch would be written with nobody there. That is not known
+// of a run in format 1, whose patch was held to no evidence.
+func (r Run) Accepted() (accepted, known bool) {
+	return r.Visible && !r.Suggestion, r.Settings.MinEvidence != ""
 }
 
 // Measured reports whether the run counts.
@@ -74,6 +86,8 @@ func (r Run) Reason() string {
 		return r.Broken
 	case Overfit:
 		return r.Hidden.Cause
+	case Suggested:
+		return r.Doubt
 	default:
 		return r.Cause
 	}
@@ -86,6 +100,8 @@ type Settings struct {
 	Window  int          `json:"window,omitempty"` // the model's, in tokens
 	Seed    int          `json:"seed"`
 	Budget  event.Budget `json:"budget"` // before any cut that the condition makes
+
+	MinEvidence report.Strength `json:"min_evidence,omitempty"` // empty in format 1
 }
 
 // Update tells a watcher that a run has begun or has finished.

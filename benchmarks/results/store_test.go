@@ -46,7 +46,7 @@ func TestWhatAKilledWriterLeavesIsIgnoredButDamageIsNamed(t *testing.T) {
 		{".b.json1234", `{"format": 1, "ta`, ""},
 		{"b.json", `{"format": 1, "ta`, "b.json is damaged"},
 		{"b.json", `{}`, "b.json is damaged"},
-		{"b.json", `{"format": 2, "task": {"id": "b"}}`, "use a newer PatchPilot"},
+		{"b.json", `{"format": 3, "task": {"id": "b"}}`, "use a newer PatchPilot"},
 	} {
 		store := storeOf(t, sample("a", "search", nil))
 		if err := os.WriteFile(store.Path("runs/search/"+c.name), []byte(c.text), 0o600); err != nil {

@@ -23,7 +23,7 @@ func (s *Summary) sections() []section {
 		s.repairs(), s.patches(), s.effort(),
 		s.breakdown("Suite", func(run results.Run) string { return run.Suite }),
 		s.breakdown("Difficulty", func(run results.Run) string { return run.Difficulty }),
-		s.comparison(), s.overfit(), s.broken(), s.method(),
+		s.comparison(), s.overfit(), s.suggested(), s.broken(), s.method(),
 	}
 	return slices.DeleteFunc(all, func(part section) bool { return len(part.table)+len(part.notes) == 0 })
 }
@@ -38,12 +38,16 @@ func (s *Summary) perCondition(header []string, cells func(Condition) []string) 
 
 func (s *Summary) repairs() section {
 	part := section{title: "Repairs"}
-	part.table = s.perCondition([]string{"Repaired", "", "95% interval", "Visible", "Hidden"}, func(c Condition) []string {
+	header := []string{"Repaired", "", "95% interval", "Passing", "Right", "Accepted", "Right"}
+	part.table = s.perCondition(header, func(c Condition) []string {
 		interval := nothing
 		if c.Repaired.Of > 0 {
 			interval = fmt.Sprintf("%.0f–%.0f%%", 100*c.Interval.Low, 100*c.Interval.High)
 		}
-		return []string{c.Repaired.String(), c.Repaired.bar(), interval, c.Visible.String(), c.Hidden.String()}
+		return []string{
+			c.Repaired.String(), c.Repaired.bar(), interval,
+			c.Visible.String(), c.VisibleRight.String(), c.Accepted.String(), c.AcceptedRight.String(),
+		}
 	})
 	missing := 0
 	for _, c := range s.Conditions {
@@ -54,7 +58,10 @@ func (s *Summary) repairs() section {
 	}
 	unhidden := s.where(func(run results.Run) bool { return run.Measured() && run.Hidden == nil })
 	if n := len(distinct(unhidden, func(run results.Run) string { return run.Task })); n > 0 {
-		part.notes = append(part.notes, fmt.Sprintf("For %s without hidden tests, repaired means only that the visible tests pass.", report.Count(n, "task")))
+		part.notes = append(part.notes, fmt.Sprintf("For %s without hidden tests, repaired means only accepted, and no patch is counted as right or wrong.", report.Count(n, "task")))
+	}
+	if slices.ContainsFunc(s.Runs, func(run results.Run) bool { _, known := run.Accepted(); return run.Measured() && !known }) {
+		part.notes = append(part.notes, "These results are in format 1, where every passing patch counted. Which of them would be accepted on their evidence is not known.")
 	}
 	return part
 }
@@ -110,7 +117,11 @@ func (s *Summary) comparison() section {
 }
 
 func (s *Summary) overfit() section {
-	return section{title: "Passed the visible tests only", notes: s.reasons(results.Overfit)}
+	return section{title: "Accepted, but wrong", notes: s.reasons(results.Overfit)}
+}
+
+func (s *Summary) suggested() section {
+	return section{title: "Passing, but not accepted", notes: s.reasons(results.Suggested)}
 }
 
 func (s *Summary) broken() section {
@@ -125,6 +136,9 @@ func (s *Summary) reasons(outcome results.Outcome) []string {
 	conditions := map[finding][]string{}
 	for _, run := range s.where(func(run results.Run) bool { return run.Outcome() == outcome }) {
 		found := finding{run.Task, run.Reason()}
+		if run.Suggestion && run.Hidden != nil {
+			found.reason = map[bool]string{true: "right. ", false: "wrong. "}[run.Hidden.Passed] + found.reason
+		}
 		if conditions[found] == nil {
 			findings = append(findings, found)
 		}
@@ -146,6 +160,9 @@ func (s *Summary) method() section {
 	notes := []string{
 		fmt.Sprintf("PatchPilot %s, %s, seed %d", settings.Version, s.subject(), settings.Seed),
 		fmt.Sprintf("Budget: %s, %s, %s, %gs", report.Count(budget.Steps, "step"), report.Count(budget.ToolCalls, "tool call"), report.Count(budget.Patches, "patch attempt"), budget.Seconds),
+	}
+	if settings.MinEvidence != "" {
+		notes = append(notes, fmt.Sprintf("Accepted with at least %s evidence", settings.MinEvidence))
 	}
 	machines := distinct(runs, func(run results.Run) string { return run.Machine.String() })
 	notes = append(notes, machines...)

@@ -44,6 +44,11 @@ type Condition struct {
 	Visible  Ratio          `json:"visible"`
 	Hidden   Ratio          `json:"hidden"` // of the tasks that have hidden tests
 
+	// Right ones are counted among the patches that hidden tests could judge.
+	VisibleRight  Ratio `json:"visible_right"`
+	Accepted      Ratio `json:"accepted"` // of no runs at all in format 1
+	AcceptedRight Ratio `json:"accepted_right"`
+
 	RegressionFree  Ratio `json:"regression_free"`
 	Invalid         Ratio `json:"invalid_patches"`
 	Discarded       Ratio `json:"discarded_replies"`
@@ -118,11 +123,8 @@ func (c *Condition) add(run results.Run) {
 	if repaired {
 		c.repairSeconds = append(c.repairSeconds, run.Seconds)
 	}
-	if run.Hidden != nil {
-		c.Hidden.addCase(run.Hidden.Passed)
-	}
 	c.Repaired.addCase(repaired)
-	c.Visible.addCase(run.Visible)
+	c.addPatch(run)
 	c.BudgetExhausted.addCase(run.Ending == event.BudgetExhausted)
 	c.RegressionFree.add(run.Harmless, run.Tested)
 	c.Invalid.add(run.Invalid, run.Offered)
@@ -134,6 +136,24 @@ func (c *Condition) add(run results.Run) {
 	c.Mean.ModelCalls += float64(run.ModelCalls)
 	c.Mean.Tokens += float64(run.PromptTokens + run.ReplyTokens)
 	c.Mean.Candidates += float64(run.Candidates)
+}
+
+func (c *Condition) addPatch(run results.Run) {
+	c.Visible.addCase(run.Visible)
+	accepted, known := run.Accepted()
+	if known {
+		c.Accepted.addCase(accepted)
+	}
+	if run.Hidden == nil {
+		return
+	}
+	c.Hidden.addCase(run.Hidden.Passed)
+	if run.Visible {
+		c.VisibleRight.addCase(run.Hidden.Passed)
+	}
+	if known && accepted {
+		c.AcceptedRight.addCase(run.Hidden.Passed)
+	}
 }
 
 func (s *Summary) compare(conditions []string) *Comparison {

@@ -12,17 +12,22 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/benchmarks/results"
+	"patchpilot/tools/report"
 )
 
-// runsOf makes a run for each letter: Repaired, Overfit, Failed or Broken. A dot has no result.
+// runsOf makes a run for each letter: Repaired, Overfit, Failed or Broken; r and o are the same
+// patches as mere suggestions. A dot has no result.
 func runsOf(condition, outcomes string) (runs []results.Run) {
 	for i, letter := range outcomes {
 		run := results.Run{
 			Key: results.Key{Task: fmt.Sprint("task-", i), Condition: condition}, Suite: "suite", Planned: len(outcomes),
 			Metrics: results.Metrics{Visible: letter != 'F', Seconds: float64(i + 1), Attempts: 2, RolledBack: 1, Offered: 3, Invalid: 1, Tested: 2, Harmless: 2, ModelCalls: 4, Discarded: 1},
-			Hidden:  &results.Hidden{Passed: letter == 'R', Cause: "a hidden test fails"},
+			Hidden:  &results.Hidden{Passed: letter == 'R' || letter == 'r', Cause: "a hidden test fails"},
 		}
+		run.Settings.MinEvidence = report.Strong
 		switch letter {
+		case 'r', 'o':
+			run.Suggestion, run.Doubt = true, "A rival differs."
 		case '.':
 			continue
 		case 'B':
@@ -39,7 +44,7 @@ func TestFigures(t *testing.T) {
 	s := New(append(runsOf("search", "RRROFB"), runsOf("fixed", "RFF.RB")...), []string{"fixed", "search"})
 	text := strings.Join(strings.Fields(s.Text()), " ")
 	for _, want := range []string{
-		"fixed 2/4 ██████████░░░░░░░░░░ 15–85% 2/4 2/4 search 3/5 ████████████░░░░░░░░ 23–88% 4/5 3/5",
+		"fixed 2/4 ██████████░░░░░░░░░░ 15–85% 2/4 2/2 2/4 2/2 search 3/5 ████████████░░░░░░░░ 23–88% 4/5 3/4 4/5 3/4",
 		"Incomplete: no result for 1 run.",
 		"search 10/10 5/15 5/20 5/10 1/5",
 		"search 2.00s 3.00s 2.0",
@@ -50,6 +55,23 @@ func TestFigures(t *testing.T) {
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in\n%s", want, s.Text())
+		}
+	}
+}
+
+func TestPassingAndAcceptedAreCountedApart(t *testing.T) {
+	runs := runsOf("search", "RROrooFRr")
+	runs[7].Hidden, runs[8].Hidden = nil, nil
+	text := strings.Join(strings.Fields(New(runs, nil).Text()), " ")
+	for _, want := range []string{
+		"Passing Right Accepted Right search 3/9 ███████░░░░░░░░░░░░░ 12–65% 8/9 3/6 4/9 2/3",
+		"Accepted, but wrong task-2 (search): a hidden test fails Passing, but not accepted",
+		"task-3 (search): right. A rival differs. task-4 (search): wrong. A rival differs.",
+		"task-8 (search): A rival differs.",
+		"Accepted with at least strong evidence",
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in\n%s", want, text)
 		}
 	}
 }

@@ -109,6 +109,10 @@ func columns(run results.Run) []column {
 	if run.Hidden != nil {
 		hidden = run.Hidden.Passed
 	}
+	var accepted any = ""
+	if is, known := run.Accepted(); known {
+		accepted = is
+	}
 	return []column{
 		{"suite", run.Suite}, {"task", run.Task}, {"condition", run.Condition}, {"outcome", run.Outcome()},
 		{"visible", run.Visible}, {"hidden", hidden}, {"ending", run.Ending}, {"seconds", decimal(run.Seconds, 3)},
@@ -117,6 +121,7 @@ func columns(run results.Run) []column {
 		{"model_calls", run.ModelCalls}, {"discarded", run.Discarded}, {"prompt_tokens", run.PromptTokens}, {"reply_tokens", run.ReplyTokens},
 		{"candidates", run.Candidates}, {"difficulty", run.Difficulty}, {"model", run.Settings.Model},
 		{"seed", run.Settings.Seed}, {"version", run.Settings.Version}, {"reason", run.Reason()}, {"trace", run.Trace},
+		{"accepted", accepted}, {"min_evidence", run.Settings.MinEvidence},
 	}
 }
 

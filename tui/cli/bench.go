@@ -34,6 +34,7 @@ type benchRunCommand struct {
 	Seed      int              `group:"model" setting:"project" placeholder:"N" help:"Seeds the model's sampling."`
 	Headless  bool             `group:"screen" help:"No screen: a line for each run on stderr. Implied without a terminal."`
 	pythonFlags
+	evidenceFlags
 	modelFlags
 	budgetFlags
 	sandboxFlags
@@ -74,7 +75,7 @@ func (c *benchRunCommand) Run(ctx context.Context, call *invocation) error {
 		setup.Workers = max(1, runtime.GOMAXPROCS(0)/int(c.Jobs))
 	}
 	config.Name = found.Name
-	bench.Settings = results.Settings{Version: versionName(), Model: found.Name, Window: found.Window, Seed: c.Seed, Budget: c.budget()}
+	bench.Settings = results.Settings{Version: versionName(), Model: found.Name, Window: found.Window, Seed: c.Seed, Budget: c.budget(), MinEvidence: c.MinEvidence}
 	bench.Machine.Python, bench.Machine.Sandbox, bench.Machine.Jobs = setup.Python.Label, setup.Sandbox.Label(), int(c.Jobs)
 	bench.Repair = benchRepair(setup, config, c.Seed)
 	bench.Judge = benchmarks.Judge{Python: setup.Python, Sandbox: setup.Sandbox}
@@ -119,6 +120,7 @@ func benchRepair(shared tools.Setup, config model.Config, seed int) benchmarks.R
 		}
 		link := agent.Start(ctx, agent.Config{
 			Started: work.started(order.Budget, seed), Trace: trace, Setup: work.Setup, Policy: order.Policy, Model: config, Mode: event.AutoMode,
+			MinEvidence: order.MinEvidence,
 		})
 		for range link.Events { //nolint:revive // the channel closes when the run is over
 		}

@@ -105,8 +105,9 @@ func TestTracesOfFormat1KeepTheirMeaning(t *testing.T) {
 func TestResultsOfFormat1AreReportedWhole(t *testing.T) {
 	out := t.TempDir()
 	expectWords(t, stdoutOf(t, "bench", "report", format1+"results", "--out", out),
-		"search 1/3 ███████░░░░░░░░░░░░░ 6–79% 2/3 1/2",
-		"auto 2/3 █████████████░░░░░░░ 21–94% 3/3 1/2",
+		"search 1/3 ███████░░░░░░░░░░░░░ 6–79% 2/3 1/2 – –",
+		"auto 2/3 █████████████░░░░░░░ 21–94% 3/3 1/2 – –",
+		"Which of them would be accepted on their evidence is not known",
 		"auto 3.86s 3.86s 1.0 7.3 41 73",
 		"Cochran's Q(1) = 1.00, p = 0.3173",
 		"overfit (auto, search): hidden tests: 1 of 1 fail",
