@@ -21,10 +21,11 @@ var marks = map[results.Outcome]struct {
 	glyph string
 	style text.Style
 }{
-	results.Repaired: {"✓", text.Good},
-	results.Overfit:  {"≈", text.Warn},
-	results.Failed:   {"✗", text.Bad},
-	results.Broken:   {"!", text.Warn},
+	results.Repaired:  {"✓", text.Good},
+	results.Overfit:   {"≈", text.Warn},
+	results.Suggested: {"?", text.Warn},
+	results.Failed:    {"✗", text.Bad},
+	results.Broken:    {"!", text.Warn},
 }
 
 func (m *model) View() string {
@@ -119,7 +120,7 @@ func brief(seconds float64) string {
 
 func legend() text.Line {
 	var parts []text.Line
-	for _, outcome := range []results.Outcome{results.Repaired, results.Overfit, results.Failed, results.Broken} {
+	for _, outcome := range []results.Outcome{results.Repaired, results.Suggested, results.Overfit, results.Failed, results.Broken} {
 		parts = append(parts, text.Of(marks[outcome].style, marks[outcome].glyph).Add(text.Muted, " "+string(outcome)))
 	}
 	return text.Separated(text.Space(2), parts...)
