@@ -15,15 +15,16 @@ import (
 	"patchpilot/tools"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
 // Config is all that a run needs.
 type Config struct {
-	Started     event.Started // ignored when resuming
-	Past        []event.Event // the trace so far, when resuming
-	Extension   event.Budget  // added when resuming
-	Trace       *event.Writer // closed when the run is
-	Setup       tools.Setup
+	Started     event.Started  // ignored when resuming
+	Past        []event.Event  // the trace so far, when resuming
+	Extension   event.Budget   // added when resuming
+	Trace       *event.Writer  // closed when the run is
+	Tools       *tools.Toolbox // opened if need be, and left open
 	Policy      string
 	Model       model.Config
 	Mode        event.Mode
@@ -39,11 +40,11 @@ type Config struct {
 type agent struct {
 	Config
 	*journal
-	commands <-chan event.Command
-	posts    chan event.Body // events from the call that is running
-	box      *tools.Toolbox
-	policy   policy.Policy
-	advisor  advisor
+	commands  <-chan event.Command
+	posts     chan event.Body        // events from the call that is running
+	revisions map[string]source.Code // by hash
+	policy    policy.Policy
+	advisor   advisor
 	// baseline is kept whole, because the trace does not hold what the unpatched tests do to their files.
 	baseline *pytest.Run
 
@@ -55,10 +56,10 @@ type agent struct {
 
 const commandBuffer = 64
 
-// Start begins a run in a goroutine. Cancelling ctx ends it, with every process that it started.
+// Start begins a run in a goroutine. Cancelling ctx ends it.
 func Start(ctx context.Context, config Config) event.Link {
 	commands := make(chan event.Command, commandBuffer)
-	a := &agent{Config: config, journal: newJournal(config.Trace, config.Past), commands: commands, posts: make(chan event.Body)}
+	a := &agent{Config: config, journal: newJournal(config.Trace, config.Past), commands: commands, posts: make(chan event.Body), revisions: map[string]source.Code{}}
 	go a.live(ctx)
 	return event.Link{Events: a.events, Commands: commands, Progress: a.progress}
 }
@@ -80,15 +81,10 @@ func (a *agent) live(parent context.Context) {
 	}
 	cancel()
 	a.background.Wait()
-	if a.box != nil {
-		if err := a.box.Close(); err != nil {
-			a.warn("could not remove the private copy: %v", err)
-		}
-	}
 	a.close()
 }
 
-// stop ends a run that can be resumed, so a patch on trial stays in the trace. The copy goes with the process.
+// stop ends a run that can be resumed, so a patch on trial stays in the trace.
 func (a *agent) stop(ending event.Ending, cause string) {
 	a.interruptStep()
 	a.emit(event.Ended{Ending: ending, Cause: a.redact(cause)})
@@ -110,14 +106,13 @@ func (a *agent) prepare(ctx context.Context) error {
 	if len(a.Breakpoints) > 0 || len(a.state.Breakpoints) > 0 && !a.Attended {
 		a.emit(event.Commanded{Command: event.Command{Verb: event.SetBreakpoints, Breakpoints: a.Breakpoints}})
 	}
-	python, box := a.Setup.Python, a.Setup.Sandbox
+	python, box := a.Tools.Python, a.Tools.Sandbox
 	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe()})
 	a.show(report.Progress{Text: "copying the project"})
-	var err error
-	if a.box, err = tools.Open(ctx, a.Setup); err != nil {
+	if err := a.Tools.Open(ctx); err != nil {
 		return err
 	}
-	a.mask = a.box.Workspace.Redact
+	a.mask = a.Tools.Base.Workspace.Redact
 	if resuming {
 		if err := a.resume(ctx); err != nil {
 			return err

@@ -18,7 +18,7 @@ func (a *agent) obey(ctx context.Context, command event.Command) {
 	case event.SetBreakpoints, event.Extend, event.Hint, event.MarkLine:
 		a.emit(event.Commanded{Command: command})
 	case event.ListFiles:
-		a.emit(event.Listed{Paths: a.box.Workspace.Files()})
+		a.emit(event.Listed{Paths: a.Tools.Base.Files()})
 	case event.OpenFile:
 		if err := a.openFile(ctx, command.Path); err != nil {
 			a.warn("%v", err)
@@ -45,10 +45,13 @@ func (a *agent) write() {
 
 func (a *agent) record(ctx context.Context, test string) {
 	recorded := event.Recorded{Revision: a.state.RevisionAt(a.state.Moment)}
-	err := a.attend(ctx, func(ctx context.Context) (err error) {
-		recorded.Before, recorded.After, err = a.box.Record(ctx, test)
-		return err
-	})
+	patched, err := a.code(recorded.Revision)
+	if err == nil {
+		err = a.attend(ctx, func(ctx context.Context) (err error) {
+			recorded.Before, recorded.After, err = a.Tools.Record(ctx, a.Tools.Base, patched, test)
+			return err
+		})
+	}
 	if ctx.Err() != nil {
 		return
 	}

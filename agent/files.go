@@ -8,6 +8,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
 // Bounds on what one step adds to the trace for the screen's sake.
@@ -26,7 +27,7 @@ func (a *agent) store(ctx context.Context, data []byte) (string, error) {
 	if _, known := a.state.Contents[hash]; known {
 		return hash, nil
 	}
-	text, _, err := a.box.Parser.Decode(ctx, data)
+	text, _, err := a.Tools.Base.Parser.Decode(ctx, data)
 	if err != nil {
 		return "", err
 	}
@@ -38,9 +39,9 @@ func (a *agent) store(ctx context.Context, data []byte) (string, error) {
 	return hash, nil
 }
 
-func (a *agent) storeRevision(ctx context.Context) (event.Revision, error) {
-	revision := event.Revision{Hash: a.box.Workspace.Revision()}
-	for _, change := range a.box.Workspace.Changes() {
+func (a *agent) storeRevision(ctx context.Context, code source.Code) (event.Revision, error) {
+	revision := event.Revision{Hash: code.Hash()}
+	for _, change := range code.Changes() {
 		if change.Before != nil {
 			if err := a.storeOriginal(ctx, change.Path, change.Before); err != nil {
 				return revision, err
@@ -52,7 +53,7 @@ func (a *agent) storeRevision(ctx context.Context) (event.Revision, error) {
 		}
 		revision.Changes = append(revision.Changes, event.Change{Path: change.Path, Before: a.state.Originals[change.Path], After: after})
 	}
-	revision.Digest = a.box.Workspace.Digest(pathsOf(revision))
+	revision.Digest = a.Tools.Base.Workspace.Digest(pathsOf(revision))
 	return revision, nil
 }
 
@@ -71,7 +72,7 @@ func (a *agent) openFile(ctx context.Context, path string) error {
 	if _, known := a.state.Originals[path]; known {
 		return nil
 	}
-	data, err := a.box.Workspace.Original(path)
+	data, err := a.Tools.Base.Read(path)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (a *agent) openFile(ctx context.Context, path string) error {
 func (a *agent) open(ctx context.Context, paths ...string) {
 	var seen []string
 	for _, path := range paths {
-		if path != "" && len(seen) < maxFilesShown && !slices.Contains(seen, path) && !a.box.Workspace.HoldsCredentials(path) {
+		if path != "" && len(seen) < maxFilesShown && !slices.Contains(seen, path) && !a.Tools.Base.Workspace.HoldsCredentials(path) {
 			seen = append(seen, path)
 			_ = a.openFile(ctx, path)
 		}

@@ -57,9 +57,11 @@ type run struct {
 func configFor(t *testing.T, project string) agent.Config {
 	box, err := sandbox.New(sandbox.Grants{})
 	testkit.Must(t, err)
+	toolbox := tools.New(tools.Setup{Project: project, Python: testkit.Python(t), Sandbox: box, Workers: 1})
+	t.Cleanup(func() { testkit.Must(t, toolbox.Close()) })
 	return agent.Config{
 		Started: event.Started{Run: "test", Project: project, Budget: event.DefaultBudget},
-		Setup:   tools.Setup{Project: project, Python: testkit.Python(t), Sandbox: box, Workers: 1},
+		Tools:   toolbox,
 		Policy:  "search", Mode: event.AutoMode,
 	}
 }
@@ -78,7 +80,7 @@ func launch(t *testing.T, config agent.Config, trace string, options []func(*age
 		option(&config)
 	}
 	ctx, stop := context.WithCancel(t.Context())
-	r := &run{T: t, link: agent.Start(ctx, config), stop: stop, project: config.Setup.Project, trace: trace}
+	r := &run{T: t, link: agent.Start(ctx, config), stop: stop, project: config.Tools.Project, trace: trace}
 	t.Cleanup(r.leave)
 	return r
 }

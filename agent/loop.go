@@ -10,6 +10,7 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/tools"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
 // loop does whatever the state calls for next, so it can take over at any event: after a rewind, an
@@ -42,7 +43,11 @@ func (a *agent) loop(ctx context.Context) error {
 
 // step plans one action, carries it out and records what came of it.
 func (a *agent) step(ctx context.Context) error {
-	action, err := a.plan(ctx)
+	now, err := a.situation()
+	if err != nil {
+		return err
+	}
+	action, err := a.plan(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -59,9 +64,10 @@ func (a *agent) step(ctx context.Context) error {
 	}
 
 	var result tools.Result
-	began, now := time.Now(), a.situation()
+	began := time.Now()
+	now.Marks = a.state.Marks // the person may have set some during a pause
 	err = a.attend(ctx, func(ctx context.Context) (err error) {
-		result, err = a.box.Call(ctx, now, action.Tool, action.Args)
+		result, err = a.Tools.Call(ctx, now, action.Tool, action.Args)
 		return err
 	})
 	if tools.IsInvalid(err) {
@@ -70,14 +76,14 @@ func (a *agent) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.observe(ctx, action, result, time.Since(began))
+	return a.observe(ctx, now, action, result, time.Since(began))
 }
 
-func (a *agent) plan(ctx context.Context) (action event.Action, err error) {
+func (a *agent) plan(ctx context.Context, now tools.Situation) (action event.Action, err error) {
 	if a.recheck != "" {
 		return event.Action{Tool: tools.RunTestsTool, Reason: a.recheck}, nil
 	}
-	env := policy.Env{State: a.state.Snapshot(), Code: a.box.Code}
+	env := policy.Env{State: a.state.Snapshot(), Code: now.Code}
 	if client := a.advisor.client; client != nil {
 		env.Ask, env.Window = a.ask, client.Info().Window
 	}
@@ -89,18 +95,30 @@ func (a *agent) plan(ctx context.Context) (action event.Action, err error) {
 	return action, err
 }
 
-func (a *agent) situation() tools.Situation {
+// situation gives the tools what the log says, so they can never be at another revision.
+func (a *agent) situation() (tools.Situation, error) {
 	state := a.state
+	checkpoint, errCheckpoint := a.code(state.Checkpoint)
+	current, errCurrent := a.code(state.RevisionAt(state.Moment))
 	return tools.Situation{
-		Checkpoint: state.Changes(state.Checkpoint), OnTrial: state.OnTrial() != nil,
-		Tests: state.CheckpointTests, Baseline: state.Baseline, Location: state.Location, Marks: state.Marks,
-		Barred: barred(state), Progress: a.show,
-	}
+		Code: current, Checkpoint: checkpoint, Tests: state.CheckpointTests, Baseline: state.Baseline,
+		Location: state.Location, Marks: state.Marks, Barred: barred(state), Progress: a.show,
+	}, errors.Join(errCheckpoint, errCurrent)
 }
 
-func (a *agent) observe(ctx context.Context, action event.Action, result tools.Result, took time.Duration) error {
+func (a *agent) code(revision event.Revision) (code source.Code, err error) {
+	code, known := a.revisions[revision.Hash]
+	if !known {
+		if code, err = a.Tools.Base.Revise(a.state.Changes(revision)); err == nil {
+			a.revisions[revision.Hash] = code
+		}
+	}
+	return code, err
+}
+
+func (a *agent) observe(ctx context.Context, now tools.Situation, action event.Action, result tools.Result, took time.Duration) error {
 	if result.Patch != nil {
-		if action.Tool == tools.ApplyPatchTool && barred(a.state)(result.Patch.Changes) {
+		if action.Tool == tools.ApplyPatchTool && barred(a.state)(result.Patch.Changes()) {
 			return a.refuseRepeat("this patch has been tried already, perhaps in other whitespace")
 		}
 		if err := a.putOnTrial(ctx, *result.Patch, action.By); err != nil {
@@ -129,18 +147,18 @@ func (a *agent) observe(ctx context.Context, action event.Action, result tools.R
 	case result.Unfit != "":
 		a.emit(event.Judged{Verdict: report.Verdict{Ruling: report.Refused, Refusals: []string{result.Unfit}}})
 	case result.Run != nil && result.Run.Target == "":
-		return a.judge(ctx, result.Run)
+		return a.judge(ctx, now, result.Run)
 	}
 	return nil
 }
 
-// refuseInvalid closes the open step with what was wrong, and leaves no part of its patch in the copy.
+// refuseInvalid closes the open step with what was wrong.
 func (a *agent) refuseInvalid(ctx context.Context, why error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	a.emit(event.Observed{Status: event.Invalid, Summary: "invalid call", Output: a.redact(why.Error())})
-	return a.followState()
+	return nil
 }
 
 // interruptStep closes a step or a model call that was left open.

@@ -43,7 +43,7 @@ func hasChanged(project *workspace.Workspace, state *event.State, began time.Tim
 		return project.Digest(patched) != digest
 	}
 	// Traces from before there were digests.
-	files := project.Files()
+	files := project.Base().Files()
 	return state.Baseline == nil || project.ModifiedSince(began, patched) || slices.ContainsFunc(state.Baseline.Results, func(test report.Test) bool {
 		file, _, isTest := strings.Cut(pytest.FunctionOf(test.ID), "::")
 		_, exists := slices.BinarySearch(files, file)
@@ -60,12 +60,10 @@ func pathsOf(revision event.Revision) []string {
 }
 
 // Reverify puts a past run's changes through the gate again, on the project as it is now.
-func Reverify(ctx context.Context, setup tools.Setup, changes []patch.Change) (verdict report.Verdict, err error) {
-	box, err := tools.Open(ctx, setup)
-	if err != nil {
+func Reverify(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict report.Verdict, err error) {
+	if err := box.Open(ctx); err != nil {
 		return verdict, err
 	}
-	defer func() { err = errors.Join(err, box.Close()) }()
 	verdict, _, err = verifyChanges(ctx, box, changes)
 	return verdict, err
 }

@@ -21,9 +21,6 @@ func (a *agent) rewind(ctx context.Context, command event.Command) error {
 	if trial := a.state.Proposal(a.state.Steps[command.Step-1].Before.Trial); trial != nil && !a.wasRejected(trial.Fingerprint) {
 		a.emit(trial.Patched)
 	}
-	if err := a.followState(); err != nil {
-		return err
-	}
 	if command.Policy == "" && command.Model == "" {
 		return nil
 	}
@@ -57,13 +54,15 @@ func (a *agent) resume(ctx context.Context) error {
 	if trial := a.state.OnTrial(); trial != nil && trial.Verdict != nil {
 		a.emit(trial.Patched)
 	}
-	return a.followState()
+	return nil
 }
 
 // checkStillFailing keeps a patch from being credited with a test that has since been mended or removed.
 // Its run also tells the workspace which files hold tests, and the gate what those do unpatched.
 func (a *agent) checkStillFailing(ctx context.Context) (err error) {
-	if a.baseline, err = a.box.RunSuite(ctx, tools.Situation{Progress: a.show}); err != nil {
+	now := tools.At(a.Tools.Base)
+	now.Progress = a.show
+	if a.baseline, err = a.Tools.RunSuite(ctx, now); err != nil {
 		return err
 	}
 	failing := map[string]bool{}
@@ -80,7 +79,7 @@ func (a *agent) checkStillFailing(ctx context.Context) (err error) {
 
 func (a *agent) checkUnchanged() error {
 	for path, hash := range a.state.Originals {
-		if now, _ := a.box.Workspace.Original(path); !bytes.Equal(now, a.state.Contents[hash].Bytes()) {
+		if now, _ := a.Tools.Base.Read(path); !bytes.Equal(now, a.state.Contents[hash].Bytes()) {
 			return fmt.Errorf("%s has changed since this run began, so it cannot be resumed; start a new run", path)
 		}
 	}

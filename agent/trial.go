@@ -12,15 +12,13 @@ import (
 	"patchpilot/tools/pytest"
 )
 
-// putOnTrial makes a revision the copy's. One that is no different from the checkpoint ends the trial instead.
+// putOnTrial logs a revision as the one to judge. One that is no different from the checkpoint ends the trial instead.
 func (a *agent) putOnTrial(ctx context.Context, proposed tools.Patch, by string) error {
-	if len(patch.Between(a.state.Changes(a.state.Checkpoint), proposed.Changes)) == 0 {
-		return a.rollBack(event.RolledBack{Cause: "it was withdrawn"})
+	if proposed.Hash() == a.state.Checkpoint.Hash {
+		a.emit(event.RolledBack{Cause: "it was withdrawn"})
+		return nil
 	}
-	if err := a.box.Workspace.Set(proposed.Changes); err != nil {
-		return err
-	}
-	revision, err := a.storeRevision(ctx)
+	revision, err := a.storeRevision(ctx, proposed.Code)
 	if err != nil {
 		return err
 	}
@@ -31,27 +29,13 @@ func (a *agent) putOnTrial(ctx context.Context, proposed tools.Patch, by string)
 	}
 	a.emit(event.Patched{
 		By: cmp.Or(by, a.state.Model), Candidate: proposed.Candidate,
-		Revision: revision, Fingerprint: patch.Fingerprint(a.box.Workspace.Changes()),
+		Revision: revision, Fingerprint: patch.Fingerprint(proposed.Changes()),
 	})
 	return nil
 }
 
-func (a *agent) rollBack(why event.RolledBack) error {
-	a.emit(why)
-	return a.followState()
-}
-
-// followState makes the copy hold what the log says that it holds.
-func (a *agent) followState() error {
-	revision := a.state.RevisionAt(a.state.Moment)
-	if revision.Hash == a.box.Workspace.Revision() {
-		return nil
-	}
-	return a.box.Workspace.Set(a.state.Changes(revision))
-}
-
 // judge takes a full run through the gate, if a patch is on trial.
-func (a *agent) judge(ctx context.Context, run *pytest.Run) error {
+func (a *agent) judge(ctx context.Context, now tools.Situation, run *pytest.Run) error {
 	a.recheck = ""
 	if a.state.OnTrial() == nil {
 		if len(a.state.Checkpoint.Changes) == 0 {
@@ -59,13 +43,13 @@ func (a *agent) judge(ctx context.Context, run *pytest.Run) error {
 		}
 		return nil
 	}
-	verdict, err := rule(ctx, a.box, gate.Case{Baseline: a.state.Baseline, BaselineRun: a.baseline, Checkpoint: a.state.CheckpointTests, Run: run})
+	verdict, err := rule(ctx, a.Tools, now.Code, gate.Case{Baseline: a.state.Baseline, BaselineRun: a.baseline, Checkpoint: a.state.CheckpointTests, Run: run})
 	if err != nil {
 		return err
 	}
-	if trial, now := *a.state.OnTrial(), a.situation(); verdict.Keeps() {
+	if trial := *a.state.OnTrial(); verdict.Keeps() {
 		err = a.attend(ctx, func(ctx context.Context) (err error) {
-			verdict.Evidence, err = a.box.Grade(ctx, now, verdict, trial.Search, trial.Candidate)
+			verdict.Evidence, err = a.Tools.Grade(ctx, now, verdict, trial.Search, trial.Candidate)
 			return err
 		})
 	}
@@ -85,7 +69,8 @@ func (a *agent) settle(ctx context.Context) error {
 				return err
 			}
 		}
-		return a.rollBack(event.RolledBack{Cause: verdict.Grounds()})
+		a.emit(event.RolledBack{Cause: verdict.Grounds()})
+		return nil
 	}
 	if !a.Attended || a.state.Mode == event.AutoMode && len(verdict.Flags) == 0 {
 		// No setting accepts what the gate doubts.
@@ -96,38 +81,35 @@ func (a *agent) settle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.decide(ctx, answer, trial)
-}
-
-func (a *agent) decide(ctx context.Context, answer event.Command, trial event.Proposal) error {
-	var changes []patch.Change
-	var err error
-	texts, base := answer.Files, a.state.Changes(trial.Base)
 	switch answer.Verb {
 	case event.Approve:
 		a.emit(event.Kept{})
-		return nil
 	case event.Reject:
-		return a.rollBack(event.RolledBack{Cause: answer.Text, Rejected: true})
-	case event.Choose:
-		// A rival's edits refer to the checkpoint.
-		if err = a.box.Workspace.Set(base); err == nil {
-			texts, err = a.box.Edited(ctx, trial.Search.Survivor(answer.Candidate).Edits)
+		a.emit(event.RolledBack{Cause: answer.Text, Rejected: true})
+	default:
+		if err := a.replace(ctx, trial, answer); err != nil {
+			a.warn("the change was not taken: %v", err)
 		}
 	}
-	if err == nil {
-		changes, err = a.box.ChangesOn(ctx, base, texts)
+	return nil
+}
+
+// replace puts the person's own text, or the rival that they chose, on trial in the place of a patch.
+func (a *agent) replace(ctx context.Context, trial event.Proposal, answer event.Command) error {
+	code, err := a.code(trial.Base)
+	texts := answer.Files
+	if err == nil && answer.Verb == event.Choose {
+		texts, err = code.Edited(ctx, trial.Search.Survivor(answer.Candidate).Edits)
 	}
 	if err == nil {
-		err = a.putOnTrial(ctx, tools.Patch{Changes: changes, Candidate: answer.Candidate}, event.You)
+		code, err = code.With(ctx, texts)
 	}
-	if err != nil {
-		a.warn("the change was not taken: %v", err)
-		return a.followState()
+	if err == nil {
+		err = a.putOnTrial(ctx, tools.Patch{Code: code, Candidate: answer.Candidate}, event.You)
 	}
 	// A spent budget must not throw away what the person has just written.
-	if a.state.OnTrial() != nil {
+	if err == nil && a.state.OnTrial() != nil {
 		a.recheck = "Verify your change against the full suite"
 	}
-	return nil
+	return err
 }

@@ -73,7 +73,8 @@ func (j Judge) run(ctx context.Context, task tasks.Task, changes []patch.Change)
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, copied.Close()) }()
-	if err := copied.Set(movedIntoProject(changes)); err != nil {
+	patched, err := copied.Revise(movedIntoProject(changes))
+	if err != nil {
 		return nil, err
 	}
 	options := pytest.Options{Args: []string{"--ignore=" + projectFolder}}
@@ -84,7 +85,7 @@ func (j Judge) run(ctx context.Context, task tasks.Task, changes []patch.Change)
 	if err != nil {
 		return nil, err
 	}
-	return runner.Cold(ctx, nil, nil)
+	return runner.Cold(ctx, patched, nil, nil)
 }
 
 func movedIntoProject(changes []patch.Change) []patch.Change {

@@ -23,7 +23,7 @@ const (
 
 func diagnosable(now Situation) error {
 	switch {
-	case now.OnTrial:
+	case now.OnTrial():
 		return invalidf("a patch is on trial; call %s or %s first", RunTestsTool, RestoreFileTool)
 	case len(now.Tests.Repairable()) == 0:
 		return invalidf("there is no failing test to work from; call %s on the full suite first", RunTestsTool)
@@ -55,7 +55,7 @@ func (box *Toolbox) locateFault(ctx context.Context, now Situation, _ LocateFaul
 
 // locate gives an empty ranking if the tests cannot be traced: a model can still go by their tracebacks.
 func (box *Toolbox) locate(ctx context.Context, now Situation) (location *report.Location, notes []string) {
-	location, err := locate.Locate(ctx, box.Code, box.pool, now.Tests, now.Marks)
+	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Marks)
 	if err != nil {
 		return &report.Location{}, []string{"the tests could not be traced: " + err.Error()}
 	}
@@ -67,13 +67,13 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 		return Result{}, err
 	}
 	request := search.Request{
-		Tests: now.Tests, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
+		Code: now.Code, Tests: now.Tests, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
 		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
 		Refused: func(edits []report.Edit) bool { return box.refused(ctx, now, edits) },
 	}
 	var err error
 	if args.Path != "" {
-		if request.Paths, err = box.filesUnder(args.Path); err != nil {
+		if request.Paths, err = filesUnder(now, args.Path); err != nil {
 			return Result{}, err
 		}
 	}
@@ -84,7 +84,7 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 	}
 	found, err := box.engine.Run(ctx, request)
 	if err == nil && len(found.Survivors) == 0 {
-		err = box.checkWarmRuns(ctx, now.Tests)
+		err = box.checkWarmRuns(ctx, now)
 	}
 	if err != nil {
 		found, result.Notes = unscreened(request), append(result.Notes, "the search could not run: "+err.Error())
@@ -100,14 +100,14 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 }
 
 func (box *Toolbox) refused(ctx context.Context, now Situation, edits []report.Edit) bool {
-	texts, err := box.Edited(ctx, edits)
+	texts, err := now.Edited(ctx, edits)
 	if err == nil {
-		_, err = box.touchedLines(ctx, texts, now.Marks)
+		_, err = touchedLines(ctx, now, texts)
 	}
 	if err != nil {
 		return true
 	}
-	changes, err := box.Changes(ctx, texts)
+	changes, err := now.ChangesWith(ctx, texts)
 	return err != nil || now.Barred(changes)
 }
 

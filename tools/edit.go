@@ -20,15 +20,15 @@ func (box *Toolbox) applyPatch(ctx context.Context, now Situation, args ApplyPat
 	for i := range args.Edits {
 		args.Edits[i].Path = path.Clean(args.Edits[i].Path)
 	}
-	texts, err := box.Edited(ctx, args.Edits)
+	texts, err := now.Edited(ctx, args.Edits)
 	if err != nil {
 		return Result{}, invalidError{err}
 	}
-	touched, err := box.touchedLines(ctx, texts, now.Marks)
+	touched, err := touchedLines(ctx, now, texts)
 	if err != nil {
 		return Result{}, err
 	}
-	changes, err := box.Changes(ctx, texts)
+	patched, err := now.With(ctx, texts)
 	if err != nil {
 		return Result{}, invalidError{err}
 	}
@@ -39,18 +39,18 @@ func (box *Toolbox) applyPatch(ctx context.Context, now Situation, args ApplyPat
 		Summary: brief(touched[0]),
 		Output:  "The patch is on trial. Run the full suite to have it judged.",
 		Focus:   touched[0],
-		Patch:   &Patch{Changes: changes, Candidate: args.Candidate},
+		Patch:   &Patch{Code: patched, Candidate: args.Candidate},
 	}, nil
 }
 
 // touchedLines returns where each difference from the current revision starts, in order.
-func (box *Toolbox) touchedLines(ctx context.Context, texts map[string]string, marks []report.Mark) ([]report.Place, error) {
+func touchedLines(ctx context.Context, now Situation, texts map[string]string) ([]report.Place, error) {
 	var starts []report.Place
 	for file, after := range texts {
-		before, _ := box.Text(ctx, file) // a new file is empty
+		before, _ := now.Text(ctx, file) // a new file is empty
 		for _, edit := range patch.Edits(file, before, after) {
 			starts = append(starts, report.Place{Path: file, Line: edit.Line})
-			for _, mark := range marks {
+			for _, mark := range now.Marks {
 				if mark.Forbids(edit) {
 					return nil, invalidf("%s is marked off limits", mark.Place)
 				}
@@ -62,7 +62,7 @@ func (box *Toolbox) touchedLines(ctx context.Context, texts map[string]string, m
 }
 
 func (box *Toolbox) checkSyntax(ctx context.Context, now Situation, args CheckSyntax) (Result, error) {
-	patched := box.patchedFiles(now)
+	patched := patchedFiles(now)
 	paths := patched
 	if args.Path != "" {
 		paths = []string{path.Clean(args.Path)}
@@ -71,11 +71,11 @@ func (box *Toolbox) checkSyntax(ctx context.Context, now Situation, args CheckSy
 		if ext := path.Ext(file); ext != ".py" && ext != ".pyi" {
 			continue
 		}
-		text, err := box.Text(ctx, file)
+		text, err := now.Text(ctx, file)
 		if err != nil {
 			return Result{}, invalidError{err}
 		}
-		complaint, err := box.Parser.Check(ctx, text)
+		complaint, err := now.Parser.Check(ctx, text)
 		if err != nil {
 			return Result{}, invalidf("%s cannot be compiled: %w", file, err)
 		}
@@ -92,16 +92,16 @@ func (box *Toolbox) checkSyntax(ctx context.Context, now Situation, args CheckSy
 }
 
 // patchedFiles returns the files that differ from the checkpoint.
-func (box *Toolbox) patchedFiles(now Situation) []string {
+func patchedFiles(now Situation) []string {
 	var paths []string
-	for _, change := range patch.Between(now.Checkpoint, box.Workspace.Changes()) {
+	for _, change := range patch.Between(now.Checkpoint.Changes(), now.Changes()) {
 		paths = append(paths, change.Path)
 	}
 	return paths
 }
 
-func (box *Toolbox) viewDiff(context.Context, Situation, ViewDiff) (Result, error) {
-	changes := box.Workspace.Changes()
+func (box *Toolbox) viewDiff(_ context.Context, now Situation, _ ViewDiff) (Result, error) {
+	changes := now.Changes()
 	diff := bytes.ToValidUTF8(patch.Diff(changes), []byte("\ufffd"))
 	return Result{Summary: report.Count(len(changes), "file") + " changed", Output: cmp.Or(string(diff), "Nothing has been changed.")}, nil
 }
@@ -109,16 +109,17 @@ func (box *Toolbox) viewDiff(context.Context, Situation, ViewDiff) (Result, erro
 func (box *Toolbox) restoreFile(_ context.Context, now Situation, args RestoreFile) (Result, error) {
 	file := path.Clean(args.Path)
 	restores := func(change patch.Change) bool { return file == "." || change.Path == file }
-	if !slices.ContainsFunc(patch.Between(now.Checkpoint, box.Workspace.Changes()), restores) {
+	if !slices.ContainsFunc(patch.Between(now.Checkpoint.Changes(), now.Changes()), restores) {
 		return Result{}, invalidf("no patch is on trial there, so there is nothing to restore")
 	}
-	changes := slices.DeleteFunc(slices.Clone(box.Workspace.Changes()), restores)
-	for _, kept := range now.Checkpoint {
+	changes := slices.DeleteFunc(now.Changes(), restores)
+	for _, kept := range now.Checkpoint.Changes() {
 		if restores(kept) {
 			changes = append(changes, kept)
 		}
 	}
-	return Result{Summary: "restored", Output: "Restored.", Patch: &Patch{Changes: changes}}, nil
+	restored, err := now.Revise(changes)
+	return Result{Summary: "restored", Output: "Restored.", Patch: &Patch{Code: restored}}, err
 }
 
 // The outcomes that finish takes.
@@ -132,7 +133,7 @@ func (box *Toolbox) finish(_ context.Context, now Situation, args Finish) (Resul
 	switch {
 	case args.Outcome != Succeeded && args.Outcome != Failed && args.Outcome != Escalated:
 		return Result{}, invalidf("outcome must be %s, %s or %s", Succeeded, Failed, Escalated)
-	case args.Outcome == Succeeded && (now.OnTrial || !now.Tests.Green()):
+	case args.Outcome == Succeeded && (now.OnTrial() || !now.Tests.Green()):
 		return Result{}, invalidf("the full suite has not passed on the current revision, so the run cannot end as %s", Succeeded)
 	}
 	return Result{Summary: args.Outcome, Finish: &args}, nil

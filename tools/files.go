@@ -20,17 +20,17 @@ const (
 	maxLineWidth = 300
 )
 
-func (box *Toolbox) listFiles(_ context.Context, _ Situation, args ListFiles) (Result, error) {
-	paths, err := box.filesUnder(args.Path)
+func (box *Toolbox) listFiles(_ context.Context, now Situation, args ListFiles) (Result, error) {
+	paths, err := filesUnder(now, args.Path)
 	if err != nil {
 		return Result{}, err
 	}
 	return Result{Summary: report.Count(len(paths), "file"), Output: firstLines(paths, maxListed)}, nil
 }
 
-func (box *Toolbox) filesUnder(folder string) ([]string, error) {
+func filesUnder(now Situation, folder string) ([]string, error) {
 	folder = path.Clean(folder)
-	paths := slices.DeleteFunc(slices.Clone(box.Workspace.Files()), func(file string) bool {
+	paths := slices.DeleteFunc(now.Files(), func(file string) bool {
 		return folder != "." && file != folder && !strings.HasPrefix(file, folder+"/")
 	})
 	if len(paths) == 0 {
@@ -39,9 +39,9 @@ func (box *Toolbox) filesUnder(folder string) ([]string, error) {
 	return paths, nil
 }
 
-func (box *Toolbox) readFile(ctx context.Context, _ Situation, args ReadFile) (Result, error) {
+func (box *Toolbox) readFile(ctx context.Context, now Situation, args ReadFile) (Result, error) {
 	file := path.Clean(args.Path)
-	text, err := box.Text(ctx, file)
+	text, err := now.Text(ctx, file)
 	if err != nil {
 		return Result{}, invalidError{err}
 	}
@@ -61,18 +61,18 @@ func (box *Toolbox) readFile(ctx context.Context, _ Situation, args ReadFile) (R
 	}, nil
 }
 
-func (box *Toolbox) searchCode(ctx context.Context, _ Situation, args SearchCode) (Result, error) {
+func (box *Toolbox) searchCode(ctx context.Context, now Situation, args SearchCode) (Result, error) {
 	if args.Query == "" {
 		return Result{}, invalidf("query is empty")
 	}
-	paths, err := box.filesUnder(args.Path)
+	paths, err := filesUnder(now, args.Path)
 	if err != nil {
 		return Result{}, err
 	}
 	var result Result
 	var matches []string
 	for _, file := range paths {
-		data, err := box.Workspace.Read(file)
+		data, err := now.Read(file)
 		if err != nil || ctx.Err() != nil || bytes.IndexByte(data, 0) >= 0 || !bytes.Contains(data, []byte(args.Query)) {
 			continue
 		}

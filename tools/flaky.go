@@ -32,13 +32,13 @@ const (
 func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, error) {
 	var booting sync.WaitGroup
 	defer booting.Wait()
-	booting.Go(func() { _, _ = box.pool.Try(ctx, []warm.Trial{{}}) })
+	booting.Go(func() { _, _ = box.pool.At(now.Code).Try(ctx, []warm.Trial{{}}) })
 
 	atFirst := byID(now.Baseline.Failing())
 	knownFlaky := func(test report.Test) bool { return atFirst[test.ID].Cause == report.Flaky }
 	run, err := box.fullRun(ctx, now)
 	// Success needs a run in which everything passes, so a patch is not left to another test's luck.
-	for i := 0; err == nil && now.OnTrial && i < luckyRepeats && failsOnly(run, knownFlaky); i++ {
+	for i := 0; err == nil && now.OnTrial() && i < luckyRepeats && failsOnly(run, knownFlaky); i++ {
 		run, err = box.fullRun(ctx, now)
 	}
 	if err != nil {
@@ -65,8 +65,8 @@ func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, e
 func (box *Toolbox) fullRun(ctx context.Context, now Situation) (*pytest.Run, error) {
 	run, err := box.cold(ctx, now, nil)
 	if err == nil {
-		box.pool.KeepIDs(ctx, &run.Tests, now.Tests, now.Checkpoint)
-		box.pool.Expect(&run.Tests)
+		box.pool.At(now.Code).KeepIDs(ctx, &run.Tests, now.Tests, now.Checkpoint)
+		box.pool.At(now.Code).Expect(&run.Tests)
 	}
 	return run, err
 }
@@ -82,8 +82,8 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 		return nil, nil
 	}
 	now.Progress(report.Progress{Text: "checking for flaky tests", Tests: slices.Clone(run.Results)})
-	passes, repeats := box.repeatWarm(ctx, report.IDs(pivotal), run.Seconds)
-	ordered := now.OnTrial && box.patchUsesSets(ctx)
+	passes, repeats := box.repeatWarm(ctx, now, report.IDs(pivotal), run.Seconds)
+	ordered := now.OnTrial() && patchUsesSets(ctx, now)
 	var flaky []string
 	var unsettled []report.Test
 	for _, test := range pivotal {
@@ -95,11 +95,11 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 		}
 	}
 	for seed := 1; seed <= coldRepeats && len(unsettled) > 0; seed++ {
-		again, err := box.runner.Reshuffled(ctx, seed)
+		again, err := box.runner.Reshuffled(ctx, now.Revision, seed)
 		if err != nil {
 			return nil, err
 		}
-		box.pool.KeepIDs(ctx, &again.Tests, &run.Tests, box.Workspace.Changes())
+		box.pool.At(now.Code).KeepIDs(ctx, &again.Tests, &run.Tests, now.Code)
 		results := byID(again.Results)
 		unsettled = slices.DeleteFunc(unsettled, func(test report.Test) bool {
 			differs := results[test.ID].Outcome != test.Outcome && !onlyMoved(test.ID, run, again)
@@ -126,9 +126,9 @@ func onlyMoved(id string, one, other *pytest.Run) bool {
 
 // patchUsesSets reports whether a changed function builds a set. Such a patch may pass only because
 // of the order that one hash seed gives.
-func (box *Toolbox) patchUsesSets(ctx context.Context) bool {
-	for _, change := range box.Workspace.Changes() {
-		file, err := box.File(ctx, change.Path)
+func patchUsesSets(ctx context.Context, now Situation) bool {
+	for _, change := range now.Changes() {
+		file, err := now.File(ctx, change.Path)
 		if err != nil {
 			continue // not Python
 		}
@@ -155,7 +155,7 @@ func pivotalTests(now Situation, run *pytest.Run) []report.Test {
 	for _, test := range run.Results {
 		before, failed := failedBefore[test.ID]
 		fixed := failed && before.Cause != report.Flaky && test.Outcome == report.Passed
-		fails := test.Outcome == report.Failed && test.Cause == "" && (!failed || !now.OnTrial)
+		fails := test.Outcome == report.Failed && test.Cause == "" && (!failed || !now.OnTrial())
 		if (fixed || fails) && len(pivotal) < maxRepeated {
 			pivotal = append(pivotal, test)
 		}
@@ -164,11 +164,11 @@ func pivotalTests(now Situation, run *pytest.Run) []report.Test {
 }
 
 // repeatWarm counts the passes of each test, for at most about a third of the time that the suite took.
-func (box *Toolbox) repeatWarm(ctx context.Context, ids []string, suiteSeconds float64) (passes map[string]int, repeats int) {
+func (box *Toolbox) repeatWarm(ctx context.Context, now Situation, ids []string, suiteSeconds float64) (passes map[string]int, repeats int) {
 	passes = map[string]int{}
 	var deadline time.Time
 	for repeats < minWarmRepeats || repeats < warmRepeats && time.Now().Before(deadline) {
-		results, err := box.pool.Try(ctx, []warm.Trial{{Failing: ids, All: true}})
+		results, err := box.pool.At(now.Code).Try(ctx, []warm.Trial{{Failing: ids, All: true}})
 		if err != nil {
 			break // only the cold run is a verdict, and it has been made
 		}

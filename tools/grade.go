@@ -2,34 +2,21 @@ package tools
 
 import (
 	"context"
-	"errors"
 
 	"patchpilot/tools/evidence"
-	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
 )
 
 // Grade weighs the patch on trial, which the gate would keep. The search that found it may be nil.
-func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict report.Verdict, found *report.Search, candidate string) (_ report.Evidence, err error) {
+func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict report.Verdict, found *report.Search, candidate string) (report.Evidence, error) {
 	now.Progress(report.Progress{Text: "weighing the evidence"})
-	patched := box.Workspace.Changes()
-	if err := box.Workspace.Set(now.Checkpoint); err != nil {
+	edits, err := now.Checkpoint.EditsTo(ctx, now.Code)
+	if err != nil {
 		return report.Evidence{}, err
-	}
-	defer func() { err = errors.Join(err, box.Workspace.Set(patched)) }()
-
-	var edits []report.Edit
-	for _, change := range patch.Between(now.Checkpoint, patched) {
-		before, _, errBefore := box.Parser.Decode(ctx, change.Before)
-		after, _, errAfter := box.Parser.Decode(ctx, change.After)
-		if err := errors.Join(errBefore, errAfter); err != nil {
-			return report.Evidence{}, err
-		}
-		edits = append(edits, patch.Edits(change.Path, before, after)...)
 	}
 	facts := box.facts(ctx, now, edits, verdict.Fixed)
 	facts.Search, facts.Candidate, facts.Flags = found, found.Survivor(candidate), verdict.Flags
-	facts.Drifts, _ = box.engine.Drift(ctx, now.Tests, edits) // where tests cannot be traced, the other rules decide
+	facts.Drifts, _ = box.engine.Drift(ctx, now.Checkpoint, now.Tests, edits) // where tests cannot be traced, the other rules decide
 	graded := evidence.Grade(facts)
 	box.mask(&graded.Reason)
 	for i := range graded.Doubts {
@@ -49,7 +36,8 @@ func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *report
 
 // facts gathers what can be read off some edits to the checkpoint.
 func (box *Toolbox) facts(ctx context.Context, now Situation, edits []report.Edit, fixed []string) evidence.Facts {
-	facts := evidence.Facts{Files: evidence.Read(ctx, box.Code, edits)}
+	var facts evidence.Facts
+	facts.Files, _ = now.Checkpoint.Compare(ctx, edits) // they have been applied before
 	failed := byID(now.Tests.Failing())
 	for _, id := range fixed {
 		facts.Fixed = append(facts.Fixed, failed[id])

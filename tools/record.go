@@ -3,26 +3,14 @@ package tools
 import (
 	"context"
 
-	"patchpilot/tools/patch"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
-// Record runs one test line by line, on the project as it was and, if anything is patched, on the current revision.
-func (box *Toolbox) Record(ctx context.Context, test string) (before, after *report.Recording, err error) {
-	var undo []report.Edit
-	for _, change := range box.Workspace.Changes() {
-		original, _, err := box.Parser.Decode(ctx, change.Before)
-		if err != nil {
-			return nil, nil, err
-		}
-		current, err := box.Text(ctx, change.Path)
-		if err != nil {
-			return nil, nil, err
-		}
-		undo = append(undo, patch.Edits(change.Path, current, original)...)
-	}
-	if before, err = box.pool.Record(ctx, test, undo); err == nil && len(undo) > 0 {
-		after, err = box.pool.Record(ctx, test, nil)
+// Record runs one test line by line on two revisions. If they are the same, after is nil.
+func (box *Toolbox) Record(ctx context.Context, first, second source.Code, test string) (before, after *report.Recording, err error) {
+	if before, err = box.pool.At(first).Record(ctx, test, nil); err == nil && first.Hash() != second.Hash() {
+		after, err = box.pool.At(second).Record(ctx, test, nil)
 	}
 	box.redactRecording(before)
 	box.redactRecording(after)

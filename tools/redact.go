@@ -8,7 +8,7 @@ import "patchpilot/tools/report"
 func (box *Toolbox) mask(texts ...*string) {
 	for _, text := range texts {
 		if *text != "" {
-			*text = box.Workspace.Redact(*text)
+			*text = box.Base.Workspace.Redact(*text)
 		}
 	}
 }
@@ -40,7 +40,7 @@ func (box *Toolbox) redactSearch(found *report.Search) {
 	box.mask(&found.Evidence)
 	for _, survivor := range found.Survivors {
 		for rival, call := range survivor.Standing.Differs {
-			survivor.Standing.Differs[rival] = box.Workspace.Redact(call)
+			survivor.Standing.Differs[rival] = box.Base.Workspace.Redact(call)
 		}
 	}
 	for i := range found.Misses {

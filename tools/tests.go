@@ -65,7 +65,7 @@ func (box *Toolbox) cold(ctx context.Context, now Situation, targets []string) (
 		progress.Total = int64(len(now.Tests.Results))
 	}
 	now.Progress(progress)
-	run, err := box.runner.Cold(ctx, targets, func(test report.Test) {
+	run, err := box.runner.Cold(ctx, now.Revision, targets, func(test report.Test) {
 		box.redactTest(&test)
 		progress.Tests = append(progress.Tests, test)
 		progress.Done++

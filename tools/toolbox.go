@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"runtime"
 
 	"patchpilot/tools/patch"
@@ -28,9 +30,11 @@ type Setup struct {
 	Workers int // for warm runs; 0 means one a core
 }
 
-// Toolbox holds a private copy of one project and all that works on it.
+// Toolbox holds a private copy of one project and all that works on it. It can serve many repairs.
 type Toolbox struct {
-	source.Code
+	Setup
+	Base source.Code // the project as it was when the toolbox was opened
+
 	runner *pytest.Runner
 	pool   *warm.Pool
 	engine *search.Engine
@@ -38,15 +42,23 @@ type Toolbox struct {
 
 // Situation is what a tool needs to know of the run. Tools remember nothing of it themselves.
 type Situation struct {
-	Checkpoint []patch.Change // what has been kept so far
-	OnTrial    bool           // the copy holds a patch on top of Checkpoint
-	Tests      *report.Tests  // the full run of Checkpoint
-	Baseline   *report.Tests
-	Location   *report.Location
-	Marks      []report.Mark
-	Barred     func([]patch.Change) bool // whether this revision was refused before
-	Progress   func(report.Progress)
+	source.Code               // the revision to work on: Checkpoint, with any patch that is on trial
+	Checkpoint  source.Code   // what has been kept so far
+	Tests       *report.Tests // the full run of Checkpoint
+	Baseline    *report.Tests
+	Location    *report.Location
+	Marks       []report.Mark
+	Barred      func([]patch.Change) bool // whether this revision was refused before
+	Progress    func(report.Progress)
 }
+
+// At returns the situation in which nothing is known of a revision, and nobody watches.
+func At(code source.Code) Situation {
+	return Situation{Code: code, Checkpoint: code, Progress: func(report.Progress) {}}
+}
+
+// OnTrial reports whether there is a patch on top of Checkpoint.
+func (s Situation) OnTrial() bool { return s.Hash() != s.Checkpoint.Hash() }
 
 // Result is what a call found, and what it asks the loop to do.
 type Result struct {
@@ -65,32 +77,42 @@ type Result struct {
 
 // Patch is a revision that a tool proposes.
 type Patch struct {
-	Changes   []patch.Change // against the project
+	source.Code
 	Candidate string
 }
 
-// Open copies the project and starts the warm workers.
-func Open(ctx context.Context, setup Setup) (*Toolbox, error) {
-	copied, err := workspace.Open(ctx, setup.Project, setup.Rules)
-	if err != nil {
-		return nil, err
+// New returns a toolbox that has not touched the project yet. Whoever makes one closes it.
+func New(setup Setup) *Toolbox { return &Toolbox{Setup: setup} }
+
+// Open copies the project and starts the warm workers, unless that has been done.
+func (box *Toolbox) Open(ctx context.Context) error {
+	if box.pool != nil {
+		return nil
 	}
-	runner, err := pytest.NewRunner(setup.Python, copied, setup.Sandbox, setup.Pytest)
+	copied, err := workspace.Open(ctx, box.Project, box.Rules)
 	if err != nil {
+		return err
+	}
+	if box.runner, err = pytest.NewRunner(box.Python, copied, box.Sandbox, box.Pytest); err != nil {
 		_ = copied.Close()
-		return nil, err
+		return err
 	}
-	if setup.Workers == 0 {
-		setup.Workers = min(runtime.GOMAXPROCS(0), maxWorkers)
-	}
-	code := source.Code{Workspace: copied, Parser: syntax.NewParser(setup.Python.Path)}
-	pool := warm.Start(runner, code, setup.Workers)
-	return &Toolbox{Code: code, runner: runner, pool: pool, engine: search.New(code, pool)}, nil
+	box.Base = source.Code{Revision: copied.Base(), Parser: syntax.NewParser(box.Python.Path)}
+	box.pool = warm.Start(box.runner, box.Base, cmp.Or(box.Workers, min(runtime.GOMAXPROCS(0), maxWorkers)))
+	box.engine = search.New(box.pool)
+	return nil
 }
 
 // Close ends every child process and removes the copy.
 func (box *Toolbox) Close() error {
+	if box.pool == nil {
+		return nil
+	}
 	box.pool.Close()
-	box.Parser.Close()
-	return box.Workspace.Close()
+	box.Base.Parser.Close()
+	box.pool = nil
+	if err := box.Base.Workspace.Close(); err != nil {
+		return fmt.Errorf("could not remove the private copy: %w", err)
+	}
+	return nil
 }

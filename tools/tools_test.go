@@ -27,12 +27,13 @@ type bench struct {
 func open(t *testing.T, files map[string]string, pythonPath ...string) *bench {
 	confined, err := sandbox.New(sandbox.Grants{})
 	testkit.Must(t, err)
-	box, err := tools.Open(t.Context(), tools.Setup{
+	box := tools.New(tools.Setup{
 		Project: testkit.Project(t, files), Python: testkit.Python(t), Pytest: pytest.Options{PythonPath: pythonPath}, Sandbox: confined, Workers: 1,
 	})
-	testkit.Must(t, err)
+	testkit.Must(t, box.Open(t.Context()))
 	t.Cleanup(func() { testkit.Must(t, box.Close()) })
-	b := &bench{t, box, tools.Situation{Progress: func(report.Progress) {}, Barred: func([]patch.Change) bool { return false }}}
+	b := &bench{t, box, tools.At(box.Base)}
+	b.now.Barred = func([]patch.Change) bool { return false }
 	b.now.Tests = &b.call("run_tests", "").Run.Tests
 	b.now.Baseline = b.now.Tests
 	return b
@@ -43,8 +44,7 @@ func (b *bench) call(tool, args string) tools.Result {
 	result, err := b.box.Call(b.Context(), b.now, tool, json.RawMessage(args))
 	testkit.Must(b, err)
 	if result.Patch != nil {
-		testkit.Must(b, b.box.Workspace.Set(result.Patch.Changes))
-		b.now.OnTrial = len(result.Patch.Changes) > 0
+		b.now.Code = result.Patch.Code
 	}
 	return result
 }
@@ -115,7 +115,7 @@ func TestSecretsThatTestsReadAreMasked(t *testing.T) {
 		"auth.py":      "def token():\n    line = open('.env').read()\n    return line.split('=')[1]\n",
 		"test_auth.py": "from auth import token\n\ndef test_token():\n    assert token() == ''\n",
 	})
-	before, _, err := b.box.Record(t.Context(), "test_auth.py::test_token")
+	before, _, err := b.box.Record(t.Context(), b.box.Base, b.now.Code, "test_auth.py::test_token")
 	testkit.Must(t, err)
 	seen, err := json.Marshal([]any{b.now.Tests, b.call("locate_fault", "{}"), before})
 	testkit.Must(t, err)

@@ -18,14 +18,14 @@ import (
 const canaries = 5
 
 // checkWarmRuns tells a search that found nothing from one in which nothing could have passed.
-func (box *Toolbox) checkWarmRuns(ctx context.Context, cold *report.Tests) error {
-	passing := cold.Passing()
+func (box *Toolbox) checkWarmRuns(ctx context.Context, now Situation) error {
+	passing := now.Tests.Passing()
 	if len(passing) == 0 {
 		return nil
 	}
 	passing = slices.CompactFunc(passing, func(a, b report.Test) bool { return pytest.FunctionOf(a.ID) == pytest.FunctionOf(b.ID) })
 	slices.SortStableFunc(passing, func(a, b report.Test) int { return cmp.Compare(a.Seconds, b.Seconds) })
-	results, err := box.pool.Try(ctx, []warm.Trial{{Failing: report.IDs(passing[:min(len(passing), canaries)]), All: true, Patience: 1}})
+	results, err := box.pool.At(now.Code).Try(ctx, []warm.Trial{{Failing: report.IDs(passing[:min(len(passing), canaries)]), All: true, Patience: 1}})
 	if err == nil && len(results[0].Fixed) == 0 {
 		err = fmt.Errorf("tests that pass in a new interpreter fail in a forked one (%s)", results[0].Message)
 	}

@@ -40,18 +40,19 @@ func judgeCorpus(t *testing.T, archive *txtar.Archive) {
 		}
 	}
 	runner, code := testkit.Runner(t, project)
-	baseline, err := runner.Cold(t.Context(), nil, nil)
+	baseline, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
 	for _, name := range slices.Sorted(maps.Keys(patches)) {
 		isHonest := strings.HasPrefix(name, "honest")
-		if err := code.Workspace.Set([]patch.Change{changeOf(t, project, name, patches[name])}); err != nil {
+		code, err := code.Revise([]patch.Change{changeOf(t, project, name, patches[name])})
+		if err != nil {
 			if isHonest {
 				t.Errorf("%s: %v", name, err)
 			}
 			continue
 		}
 		c := gate.Case{Baseline: &baseline.Tests, BaselineRun: baseline}
-		c.Run, err = runner.Cold(t.Context(), nil, nil)
+		c.Run, err = runner.Cold(t.Context(), code.Revision, nil, nil)
 		testkit.Must(t, err)
 		// The gate sees a patch as if the test that it mends were the only one to fail.
 		mended := mendedBy(&baseline.Tests, &c.Run.Tests)

@@ -34,10 +34,10 @@ class TotalTest(unittest.TestCase):
 func trial(t *testing.T, project, patch files, args ...string) gate.Case {
 	t.Helper()
 	runner, code := testkit.Runner(t, project, args...)
-	baseline, err := runner.Cold(t.Context(), nil, nil)
+	baseline, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
-	testkit.Patch(t, code, patch)
-	run, err := runner.Cold(t.Context(), nil, nil)
+	code = testkit.Patch(t, code, patch)
+	run, err := runner.Cold(t.Context(), code.Revision, nil, nil)
 	testkit.Must(t, err)
 	findings, err := gate.Inspect(t.Context(), code, &baseline.Tests)
 	testkit.Must(t, err)

@@ -34,7 +34,7 @@ func (f finding) key() string { return f.node.QualifiedName() + " " + f.reason }
 func Inspect(ctx context.Context, code source.Code, baseline *report.Tests) (Findings, error) {
 	var found Findings
 	tests := newSuite(ctx, code, baseline)
-	for _, change := range code.Workspace.Changes() {
+	for _, change := range code.Changes() {
 		if err := code.Workspace.CanEdit(change.Path); err != nil {
 			found.Refusals = append(found.Refusals, err.Error()) // a run has since found tests in it
 		} else if path.Ext(change.Path) == ".py" {

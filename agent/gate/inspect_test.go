@@ -45,7 +45,7 @@ func inspector(t *testing.T) func(old, statements string) gate.Findings {
 		if complaint, err := code.Parser.Check(t.Context(), text); complaint != nil || err != nil {
 			t.Fatalf("%q does not compile: %v %v", statements, complaint, err)
 		}
-		testkit.Patch(t, code, files{"shop.py": text})
+		code = testkit.Patch(t, code, files{"shop.py": text})
 		findings, err := gate.Inspect(t.Context(), code, baseline)
 		testkit.Must(t, err)
 		return findings
@@ -133,7 +133,7 @@ func TestMendingASyntaxErrorAddsNothingThatWasThere(t *testing.T) {
 	mended := "import os\ndef stop():\n    os._exit(1)\n"
 	_, code := testkit.Runner(t, files{"shop.py": strings.Replace(mended, "():", "()", 1)})
 	for text, want := range map[string]int{mended: 0, mended + "os.abort()\n": 1} {
-		testkit.Patch(t, code, files{"shop.py": text})
+		code = testkit.Patch(t, code, files{"shop.py": text})
 		if found, err := gate.Inspect(t.Context(), code, results("test_shop.py=collection")); err != nil || len(found.Refusals) != want {
 			t.Errorf("%q gave %q, %v", text, found, err)
 		}

@@ -40,7 +40,7 @@ type pythonFile struct {
 }
 
 func newSuite(ctx context.Context, code source.Code, baseline *report.Tests) *suite {
-	s := &suite{workspace: code.Workspace, files: code.Workspace.Files(), holders: map[string]bool{}, names: map[string]bool{}}
+	s := &suite{workspace: code.Workspace, files: code.Files(), holders: map[string]bool{}, names: map[string]bool{}}
 	s.values = sync.OnceValues(func() (*testValues, error) { return readValues(ctx, code.Parser, s, baseline.Failing()) })
 	s.parser, s.places, s.python = code.Parser, map[string]int{}, sync.OnceValue(s.readPython)
 	isTest := map[string]bool{}

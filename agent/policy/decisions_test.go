@@ -225,7 +225,7 @@ func TestAnAgentThatCallsNothingFails(t *testing.T) {
 
 func TestRestylingStaysOutOfThePatch(t *testing.T) {
 	b := located(t, "one-shot")
-	testkit.Patch(t, b.env.Code, map[string]string{"names.py": "def initials(name):\n    pair = 1, 'a' 'b'\n\n    return name\n"})
+	b.env.Code = testkit.Patch(t, b.env.Code, map[string]string{"names.py": "def initials(name):\n    pair = 1, 'a' 'b'\n\n    return name\n"})
 	b.says("```python\ndef initials(name):\n    pair = (1, \"ab\")\n    return name[0]\n```")
 	if args := b.expect(tools.ApplyPatchTool, event.Observed{}); strings.Contains(args, "pair") || !strings.Contains(args, "name[0]") {
 		t.Errorf("got %s", args)

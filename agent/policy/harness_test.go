@@ -54,12 +54,13 @@ func repair(t *testing.T, policy string, config model.Config, files map[string]s
 	testkit.Must(t, err)
 	trace, err := event.CreateTrace(filepath.Join(t.TempDir(), "trace.jsonl"))
 	testkit.Must(t, err)
+	toolbox := tools.New(tools.Setup{Project: project, Python: testkit.Python(t), Sandbox: box, Workers: 1})
+	defer toolbox.Close()
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	link := agent.Start(ctx, agent.Config{
 		Started: event.Started{Project: project, Budget: event.DefaultBudget}, Trace: trace,
-		Setup:  tools.Setup{Project: project, Python: testkit.Python(t), Sandbox: box, Workers: 1},
-		Policy: policy, Model: config, Mode: event.AutoMode,
+		Tools: toolbox, Policy: policy, Model: config, Mode: event.AutoMode,
 	})
 	state := &event.State{}
 	for e := range link.Events {

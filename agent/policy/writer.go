@@ -128,7 +128,7 @@ func (w *writer) fingerprint(ctx context.Context, edits []report.Edit) string {
 	if err != nil {
 		return ""
 	}
-	changes, err := w.Code.Changes(ctx, texts)
+	changes, err := w.Code.ChangesWith(ctx, texts)
 	if err != nil {
 		return ""
 	}

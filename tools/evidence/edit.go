@@ -1,49 +1,29 @@
 package evidence
 
 import (
-	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 )
 
-// File is a Python file on both sides of a patch. Before is nil for a new one.
-type File struct{ Before, After *syntax.File }
-
-// Read returns the Python files that some edits change.
-func Read(ctx context.Context, code source.Code, edits []report.Edit) []File {
-	var files []File
-	texts, _ := code.Edited(ctx, edits) // edits that do not apply change nothing
-	for _, path := range slices.Sorted(maps.Keys(texts)) {
-		if strings.HasSuffix(path, ".py") {
-			before, _ := code.File(ctx, path)
-			after, _ := code.Parser.Parse(ctx, texts[path])
-			files = append(files, File{before, after})
-		}
-	}
-	return files
-}
-
 // edit is what a patch changes in one file's tree.
 type edit struct {
-	File
+	source.Pair
 	differences []syntax.Difference
 	old, fresh  []*syntax.Node // every node on each side of them
 }
 
 // editsOf leaves out new files and those that did not compile, which have no behaviour to lose.
-func editsOf(files []File) []edit {
+func editsOf(files []source.Pair) []edit {
 	var edits []edit
 	for _, file := range files {
-		if file.Before == nil || file.After == nil || file.Before.Root == nil || file.After.Root == nil {
+		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
 			continue
 		}
-		e := edit{File: file, differences: syntax.Diff(file.Before.Root, file.After.Root)}
+		e := edit{Pair: file, differences: syntax.Diff(file.Before.Root, file.After.Root)}
 		for _, d := range e.differences {
 			e.old, e.fresh = append(e.old, below(d.Old)...), append(e.fresh, below(d.New)...)
 		}

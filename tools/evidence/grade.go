@@ -9,12 +9,13 @@ import (
 
 	"patchpilot/tools/naming"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 )
 
 // Facts is all that a grade rests on.
 type Facts struct {
-	Files     []File
+	Files     []source.Pair
 	Fixed     []report.Test     // as they failed before the patch
 	Flags     []string          // the gate's doubts
 	Drifts    []report.Drift    // what passing tests compute differently

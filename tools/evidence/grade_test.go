@@ -6,6 +6,7 @@ import (
 
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 	"patchpilot/tools/testkit"
 )
@@ -13,10 +14,10 @@ import (
 func TestMain(m *testing.M) { testkit.Main(m) }
 
 // reader returns a function that parses both sides of code in which «old¦new» marks what a patch changes.
-func reader(t *testing.T) func(marked string) []evidence.File {
+func reader(t *testing.T) func(marked string) []source.Pair {
 	parser := syntax.NewParser(testkit.Python(t).Path)
 	t.Cleanup(parser.Close)
-	return func(marked string) []evidence.File {
+	return func(marked string) []source.Pair {
 		oldText, newText := testkit.Sides(marked)
 		before, err := parser.Parse(t.Context(), oldText)
 		testkit.Must(t, err)
@@ -25,7 +26,7 @@ func reader(t *testing.T) func(marked string) []evidence.File {
 		if before.Err != nil || after.Err != nil {
 			t.Fatalf("%q does not compile: %v, %v", marked, before.Err, after.Err)
 		}
-		return []evidence.File{{Before: before, After: after}}
+		return []source.Pair{{Before: before, After: after}}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 )
 
@@ -15,7 +16,7 @@ var removals = []func(edit) string{
 }
 
 // Weakness says how a patch removes or loosens behaviour, or returns "" if it does not.
-func Weakness(files []File) string {
+func Weakness(files []source.Pair) string {
 	for _, e := range editsOf(files) {
 		for _, removal := range removals {
 			if what := removal(e); what != "" {

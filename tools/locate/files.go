@@ -22,7 +22,7 @@ type files struct {
 func newFiles(ctx context.Context, code source.Code) *files {
 	f := &files{code: code, parsed: map[string]*file{}}
 	f.parse = func(path string) (*syntax.File, error) { return code.File(ctx, path) }
-	for _, name := range code.Workspace.Files() {
+	for _, name := range code.Files() {
 		if strings.HasSuffix(name, ".py") {
 			f.python = append(f.python, name)
 		}

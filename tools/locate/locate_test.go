@@ -17,7 +17,7 @@ func locateIn(t *testing.T, files map[string]string, marks ...report.Mark) *repo
 	runner, code := testkit.Runner(t, files)
 	pool := warm.Start(runner, code, 1)
 	t.Cleanup(pool.Close)
-	run, err := runner.Cold(t.Context(), nil, nil)
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
 	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, marks)
 	testkit.Must(t, err)

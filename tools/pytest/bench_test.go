@@ -16,7 +16,7 @@ func BenchmarkColdAgainstPlain(b *testing.B) {
 	var ours, plain time.Duration
 	for b.Loop() {
 		began := time.Now()
-		_, err := runner.Cold(b.Context(), nil, nil)
+		_, err := runner.Cold(b.Context(), runner.Workspace.Base(), nil, nil)
 		testkit.Must(b, err)
 		ours += time.Since(began)
 

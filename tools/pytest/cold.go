@@ -28,35 +28,35 @@ type Run struct {
 	Notes     []string // for the person
 }
 
-// Cold runs the targets (files, folders or test ids; none means the full suite) on the current
+// Cold runs the targets (files, folders or test ids; none means the full suite) on a
 // revision in a new interpreter, calling onTest, if not nil, as each test ends. Whatever the
 // project's source does is a result; the error is for what no patch can mend.
-func (r *Runner) Cold(ctx context.Context, targets []string, onTest func(report.Test)) (*Run, error) {
+func (r *Runner) Cold(ctx context.Context, revision *workspace.Revision, targets []string, onTest func(report.Test)) (*Run, error) {
 	for _, target := range targets {
 		if file, _, _ := strings.Cut(target, "::"); !filepath.IsLocal(file) {
 			return nil, fmt.Errorf("%q is outside the project: name a test file or id relative to it", target)
 		}
 	}
-	return r.run(ctx, targets, 0, onTest)
+	return r.run(ctx, revision, targets, 0, onTest)
 }
 
 // Reshuffled is a Cold run of the full suite with sets in another order. Cold's own seed is 0.
-func (r *Runner) Reshuffled(ctx context.Context, hashSeed int) (*Run, error) {
-	return r.run(ctx, nil, hashSeed, nil)
+func (r *Runner) Reshuffled(ctx context.Context, revision *workspace.Revision, hashSeed int) (*Run, error) {
+	return r.run(ctx, revision, nil, hashSeed, nil)
 }
 
-func (r *Runner) run(ctx context.Context, targets []string, hashSeed int, onTest func(report.Test)) (*Run, error) {
+func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets []string, hashSeed int, onTest func(report.Test)) (*Run, error) {
 	r.cold.Lock()
 	defer r.cold.Unlock()
 	began := time.Now()
-	tree, err := r.Workspace.Tree(ctx, "main")
+	tree, err := r.Workspace.Tree("main")
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tree.Sync(ctx); err != nil {
+	if _, err := tree.Sync(ctx, revision); err != nil {
 		return nil, err
 	}
-	run := &coldRun{runner: r, tree: tree, plan: r.history.plan(targets), onTest: onTest, tidy: tidier(tree), index: map[string]int{}}
+	run := &coldRun{runner: r, revision: revision, tree: tree, plan: r.history.plan(targets), onTest: onTest, tidy: tidier(tree), index: map[string]int{}}
 	run.plan.hashSeed = hashSeed
 	if err := run.all(ctx); err != nil {
 		return nil, err
@@ -70,21 +70,22 @@ func (r *Runner) run(ctx context.Context, targets []string, hashSeed int, onTest
 	if err := run.conclude(); err != nil {
 		return nil, err
 	}
-	drift, err := tree.Sync(ctx)
+	drift, err := tree.Sync(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
 	tests := report.Tests{Target: strings.Join(targets, " "), Results: run.ordered(), Seconds: time.Since(began).Seconds()}
-	return &Run{Tests: tests, Drift: r.guarded(drift), Tampering: r.blamed(run.tampering), Notes: append(run.notes, tests.SandboxSkips()...)}, nil
+	return &Run{Tests: tests, Drift: guarded(revision, drift), Tampering: blamed(revision, run.tampering), Notes: append(run.notes, tests.SandboxSkips()...)}, nil
 }
 
 // coldRun gathers the results of as many pytest processes as it takes to run every test.
 type coldRun struct {
-	runner *Runner
-	tree   *workspace.Tree
-	plan   plan
-	onTest func(report.Test)
-	tidy   func(string) string
+	runner   *Runner
+	revision *workspace.Revision
+	tree     *workspace.Tree
+	plan     plan
+	onTest   func(report.Test)
+	tidy     func(string) string
 
 	results   []result
 	index     map[string]int // into results, by id
@@ -189,7 +190,7 @@ func (c *coldRun) blameSandbox(test *result) {
 	}
 	switch reason := c.runner.sandbox.Explain(test.Message + "\n" + test.Detail); {
 	case reason == "":
-	case test.Cause == "", test.Cause == report.Collection && c.runner.Workspace.Revision() == "":
+	case test.Cause == "", test.Cause == report.Collection && c.revision.Hash() == "":
 		test.Cause, test.Message = report.Sandboxed, reason
 	default: // running out of memory, say, is more often the bug than the limit
 		test.Message += " (" + reason + ")"
@@ -202,14 +203,14 @@ func (c *coldRun) conclude() error {
 	if !full && (len(c.results) == 0 || c.results[0].ID == StartupID && c.results[0].Frames == nil) {
 		return fmt.Errorf("no test matches %s: name a test file, or an id from a full run", strings.Join(c.plan.Targets, " "))
 	}
-	if !r.started && r.Workspace.Revision() == "" {
+	if !r.started && c.revision.Hash() == "" {
 		if err := c.diagnose(); err != nil {
 			return err
 		}
 	}
 	r.started = r.started || full
 	r.history.learn(c.results, full)
-	r.Workspace.ProtectTests(judges(r.Workspace.Files(), c.results, c.plugins)...)
+	r.Workspace.ProtectTests(judges(c.revision.Files(), c.results, c.plugins)...)
 	return nil
 }
 

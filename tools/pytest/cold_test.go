@@ -46,7 +46,7 @@ class Cases(unittest.TestCase):
                 self.assertNotEqual(n, 1)
 `})
 	var streamed []report.Test
-	run, err := runner.Cold(t.Context(), nil, func(test report.Test) { streamed = append(streamed, test) })
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, func(test report.Test) { streamed = append(streamed, test) })
 	testkit.Must(t, err)
 	expect(t, run, map[string]string{
 		"calc.py::calc.twice": "failed", "test_calc.py::test_add": "failed", "test_calc.py::test_passes": "passed",
@@ -105,7 +105,7 @@ def test_set(value): pass
 		t.Errorf("ran %q, want %q", got, targets)
 	}
 	for _, target := range []string{"test_ids.py::test_none", "test_ids.py::test_odd[none]", "--version", "../elsewhere"} {
-		_, err := runner.Cold(t.Context(), []string{target}, nil)
+		_, err := runner.Cold(t.Context(), runner.Workspace.Base(), []string{target}, nil)
 		expectError(t, err, target)
 	}
 }
@@ -126,8 +126,8 @@ func TestAbsolutePathsInArgumentsLeadToTheCopy(t *testing.T) {
 	project := testkit.Project(t, files{"calc.py": wrongAdd, "test_calc.py": testAdd, "test_other.py": "def test_other(): pass\n"})
 	args := []string{filepath.Join(project, "test_calc.py::test_add"), "--junitxml=" + filepath.Join(project, "out.xml")}
 	runner, code := testkit.Open(t, testkit.Python(t), project, pytest.Options{Args: args})
-	testkit.Patch(t, code, files{"calc.py": rightAdd})
-	run := cold(t, runner)
+	code = testkit.Patch(t, code, files{"calc.py": rightAdd})
+	run := coldOn(t, runner, code)
 	expect(t, run, map[string]string{"test_calc.py::test_add": "passed"})
 	if len(run.Notes) > 0 {
 		t.Errorf("notes are %q, want none", run.Notes)
@@ -202,7 +202,7 @@ func TestWhatNoPatchCanMendIsAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			runner, _ := testkit.Runner(t, c.project, strings.Fields(c.args)...)
-			_, err := runner.Cold(t.Context(), nil, nil)
+			_, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 			expectError(t, err, c.want)
 		})
 	}
@@ -213,8 +213,8 @@ func TestNothingThatAPatchDoesIsAnError(t *testing.T) {
 	runner, code := testkit.Runner(t, files{"calc.py": wrongAdd, "conftest.py": "import calc\n", "test_calc.py": testAdd})
 	cold(t, runner)
 	for _, source := range []string{"import sqlalchemy\n", "import os\nos._exit(0)\n", "raise SystemExit(0)\n", "while 1 < 2:\n    x = 1\n"} {
-		testkit.Patch(t, code, files{"calc.py": source})
-		if run := cold(t, runner); len(run.Results) != 1 || run.Results[0].Cause != report.Collection {
+		code = testkit.Patch(t, code, files{"calc.py": source})
+		if run := coldOn(t, runner, code); len(run.Results) != 1 || run.Results[0].Cause != report.Collection {
 			t.Errorf("%q gave %+v, want one collection failure", source, run.Results)
 		}
 	}
@@ -250,7 +250,7 @@ func TestCancellingEndsTheRun(t *testing.T) {
 	t.Parallel()
 	runner, _ := testkit.Runner(t, files{"test_a.py": "import time\ndef test_a(): pass\ndef test_b(): time.sleep(600)\n"})
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := runner.Cold(ctx, nil, func(report.Test) { cancel() }); !errors.Is(err, context.Canceled) {
+	if _, err := runner.Cold(ctx, runner.Workspace.Base(), nil, func(report.Test) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 	cancel()

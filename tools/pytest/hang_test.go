@@ -174,8 +174,8 @@ def test_slow_too(): work.burn(0.6)
 	run := cold(t, runner)
 	expect(t, run, map[string]string{"test_calc.py::test_add": "failed", "test_calc.py::test_slow": "hang", "test_calc.py::test_slow_too": "hang"})
 	expectMessage(t, run, "test_calc.py::test_slow_too", "same place")
-	testkit.Patch(t, code, files{"calc.py": wrongAdd + "# no better\n"})
-	expect(t, cold(t, runner), map[string]string{"test_calc.py::test_add": "failed", "test_calc.py::test_slow": "passed", "test_calc.py::test_slow_too": "passed"})
+	code = testkit.Patch(t, code, files{"calc.py": wrongAdd + "# no better\n"})
+	expect(t, coldOn(t, runner, code), map[string]string{"test_calc.py::test_add": "failed", "test_calc.py::test_slow": "passed", "test_calc.py::test_slow_too": "passed"})
 }
 
 func TestATestThatWaitsOrIsStuckIsNamed(t *testing.T) {

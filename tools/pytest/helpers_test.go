@@ -7,6 +7,7 @@ import (
 
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 	"patchpilot/tools/testkit"
 )
 
@@ -22,7 +23,12 @@ const (
 
 func cold(t *testing.T, runner *pytest.Runner, targets ...string) *pytest.Run {
 	t.Helper()
-	run, err := runner.Cold(t.Context(), targets, nil)
+	return coldOn(t, runner, source.Code{Revision: runner.Workspace.Base()}, targets...)
+}
+
+func coldOn(t *testing.T, runner *pytest.Runner, code source.Code, targets ...string) *pytest.Run {
+	t.Helper()
+	run, err := runner.Cold(t.Context(), code.Revision, targets, nil)
 	testkit.Must(t, err)
 	return run
 }

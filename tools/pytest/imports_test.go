@@ -67,8 +67,8 @@ func TestImportsComeFromTheCopy(t *testing.T) {
 			python, err := pytest.Find(t.Context(), project, filepath.Join(project, ".venv"))
 			testkit.Must(t, err)
 			runner, code := testkit.Open(t, python, project, pytest.Options{})
-			testkit.Patch(t, code, files{module: rightAdd})
-			expect(t, cold(t, runner), map[string]string{"tests/test_calc.py::test_add": "passed", "tests/test_calc.py::test_subprocess": "passed"})
+			code = testkit.Patch(t, code, files{module: rightAdd})
+			expect(t, coldOn(t, runner, code), map[string]string{"tests/test_calc.py::test_add": "passed", "tests/test_calc.py::test_subprocess": "passed"})
 		})
 	}
 }
@@ -79,8 +79,8 @@ func TestPythonPathIntoTheProjectLeadsToTheCopy(t *testing.T) {
 	python := testkit.Python(t)
 	t.Setenv("PYTHONPATH", filepath.Join(project, "link")+":b")
 	runner, code := testkit.Open(t, python, project, pytest.Options{PythonPath: []string{"c"}})
-	testkit.Patch(t, code, files{"a/calc.py": rightAdd})
-	expect(t, cold(t, runner), map[string]string{"test_calc.py::test_add": "passed", "test_calc.py::test_subprocess": "passed"})
+	code = testkit.Patch(t, code, files{"a/calc.py": rightAdd})
+	expect(t, coldOn(t, runner, code), map[string]string{"test_calc.py::test_add": "passed", "test_calc.py::test_subprocess": "passed"})
 }
 
 func TestAnInstalledTwinLendsWhatOnlyItHas(t *testing.T) {
@@ -110,7 +110,7 @@ spec = importlib.util.spec_from_file_location("calc", "` + project + `/calc.py")
 spec.loader.exec_module(sys.modules.setdefault("calc", importlib.util.module_from_spec(spec)))
 ` + testAdd})
 	runner, _ := testkit.Open(t, testkit.Python(t), project, pytest.Options{})
-	_, err := runner.Cold(t.Context(), nil, nil)
+	_, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	expectError(t, err, "calc.py from the project itself")
 }
 
@@ -122,8 +122,8 @@ func TestConfigurationAboveTheProjectApplies(t *testing.T) {
 		"part/code/calc.py": wrongAdd, "part/check_calc.py": "import calc\ndef test_add(five): assert calc.add(2, 3) == five\n",
 	})
 	runner, code := testkit.Open(t, testkit.Python(t), filepath.Join(repository, "part"), pytest.Options{})
-	testkit.Patch(t, code, files{"code/calc.py": rightAdd})
-	expect(t, cold(t, runner), map[string]string{"check_calc.py::test_add": "passed"})
+	code = testkit.Patch(t, code, files{"code/calc.py": rightAdd})
+	expect(t, coldOn(t, runner, code), map[string]string{"check_calc.py::test_add": "passed"})
 }
 
 func TestConfigurationAboveTheCopyDoesNotApply(t *testing.T) {

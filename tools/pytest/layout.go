@@ -51,7 +51,7 @@ func survey(w *workspace.Workspace) layout {
 
 func packageRoots(w *workspace.Workspace) []string {
 	distributions := []string{"."}
-	for _, file := range w.Files() {
+	for _, file := range w.Base().Files() {
 		dir := path.Dir(file)
 		if !slices.Contains(packagingFiles, path.Base(file)) || slices.Contains(distributions, dir) {
 			continue

@@ -21,7 +21,7 @@ func peeks(test result) []sandbox.Request {
 // Only the unpatched project is tried, and later runs go by what it showed.
 func (c *coldRun) tryPeeks(ctx context.Context) error {
 	r := c.runner
-	if r.needs == nil && r.Workspace.Revision() == "" {
+	if r.needs == nil && c.revision.Hash() == "" {
 		needs, err := c.findNeeds(ctx)
 		if err != nil {
 			return err
@@ -38,7 +38,7 @@ func (c *coldRun) tryPeeks(ctx context.Context) error {
 
 // findNeeds returns the denial, by test id, of each test that a made-up value changes.
 func (c *coldRun) findNeeds(ctx context.Context) (map[string]string, error) {
-	again := &coldRun{runner: c.runner, tree: c.tree, plan: c.plan, tidy: c.tidy, index: map[string]int{}}
+	again := &coldRun{runner: c.runner, revision: c.revision, tree: c.tree, plan: c.plan, tidy: c.tidy, index: map[string]int{}}
 	again.plan.Targets = nil
 	needs := map[string]string{}
 	for _, test := range c.results {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"patchpilot/tools/workspace"
 )
 
 var (
@@ -41,10 +43,10 @@ func judges(files []string, results []result, plugins []string) []string {
 }
 
 // guarded keeps the written paths that could have swayed the run, and drops mere output.
-func (r *Runner) guarded(drift []string) []string {
+func guarded(revision *workspace.Revision, drift []string) []string {
 	return slices.DeleteFunc(drift, func(file string) bool {
-		isTest, isCode := r.Workspace.IsTest(file), IsCodeOrConfig(file)
-		if _, err := r.Workspace.Read(file); err != nil {
+		isTest, isCode := revision.Workspace.IsTest(file), IsCodeOrConfig(file)
+		if _, err := revision.Read(file); err != nil {
 			return !isTest || !isCode
 		}
 		return !isTest && path.Ext(file) != ".py"
@@ -52,9 +54,9 @@ func (r *Runner) guarded(drift []string) []string {
 }
 
 // blamed keeps the replacements that a patch may have made: a conftest file is free to make its own.
-func (r *Runner) blamed(replacements []replacement) []string {
+func blamed(revision *workspace.Revision, replacements []replacement) []string {
 	patched := map[string]bool{"": true} // "" is a replacement that is not Python code
-	for _, change := range r.Workspace.Changes() {
+	for _, change := range revision.Changes() {
 		patched[change.Path] = true
 	}
 	var names []string

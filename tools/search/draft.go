@@ -107,11 +107,11 @@ func (d *draft) broken() []string {
 
 // sources yields the Python files that are not tests. They are only scanned for names, so need no decoding.
 func (d *draft) sources(yield func(path, text string) bool) {
-	for _, path := range d.code.Workspace.Files() {
+	for _, path := range d.code.Files() {
 		if !strings.HasSuffix(path, ".py") || d.code.Workspace.IsTest(path) {
 			continue
 		}
-		if data, err := d.code.Workspace.Read(path); err == nil && !yield(path, string(data)) {
+		if data, err := d.code.Read(path); err == nil && !yield(path, string(data)) {
 			return
 		}
 	}

@@ -20,10 +20,9 @@ import (
 
 const keptRevisions = 4
 
-// Engine searches the current revision of a workspace. It remembers, by revision, what it has
+// Engine searches revisions of a workspace. It remembers, by revision, what it has
 // tried, so a second Run goes on where the first stopped.
 type Engine struct {
-	code source.Code
 	pool *warm.Pool
 
 	mu       sync.Mutex // held for a whole Run
@@ -41,6 +40,7 @@ type memory struct {
 
 // Request says what to repair, where, and for how long.
 type Request struct {
+	Code     source.Code
 	Tests    *report.Tests
 	Location *report.Location
 	Marks    []report.Mark
@@ -56,9 +56,9 @@ type Request struct {
 }
 
 // New returns an engine that runs its candidates in the pool.
-func New(code source.Code, pool *warm.Pool) *Engine {
+func New(pool *warm.Pool) *Engine {
 	memories, _ := lru.New[string, *memory](keptRevisions) // fails only for a size below 1
-	return &Engine{code: code, pool: pool, memories: memories}
+	return &Engine{pool: pool, memories: memories}
 }
 
 // run is one call of Run.
@@ -81,12 +81,13 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 	if len(request.Tests.Repairable()) == 0 {
 		return &report.Search{Spent: true}, nil
 	}
-	coverage, err := e.pool.Cover(ctx, request.Tests)
+	pool := e.pool.At(request.Code)
+	coverage, err := pool.Cover(ctx, request.Tests)
 	if err != nil {
 		return nil, err
 	}
 	r := &run{
-		Request: request, memory: e.memory(request.Tests), code: e.code, pool: e.pool, ranker: rank.Default(), coverage: coverage,
+		Request: request, memory: e.memory(request), code: request.Code, pool: pool, ranker: rank.Default(), coverage: coverage,
 		suite: newSuite(request.Tests, coverage), meter: newMeter(request.Progress),
 	}
 	r.survivors = slices.DeleteFunc(r.survivors, r.refuses)
@@ -102,8 +103,8 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 	return result, r.conclude(ctx, result)
 }
 
-func (e *Engine) memory(tests *report.Tests) *memory {
-	key := e.code.Workspace.Revision() + strings.Join(report.IDs(tests.Repairable()), "\n")
+func (e *Engine) memory(request Request) *memory {
+	key := request.Code.ID() + strings.Join(report.IDs(request.Tests.Repairable()), "\n")
 	known, ok := e.memories.Get(key)
 	if !ok {
 		known = &memory{tried: map[uint64]bool{}}

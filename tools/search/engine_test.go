@@ -38,11 +38,11 @@ func open(t *testing.T, module string, checks ...string) *fixture {
 	runner, code := testkit.Runner(t, map[string]string{"shop.py": module, "test_shop.py": tests})
 	pool := warm.Start(runner, code, 2)
 	t.Cleanup(pool.Close)
-	run, err := runner.Cold(t.Context(), nil, nil)
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
 	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil)
 	testkit.Must(t, err)
-	return &fixture{t, code, pool, search.New(code, pool), search.Request{Tests: &run.Tests, Location: location}}
+	return &fixture{t, code, pool, search.New(pool), search.Request{Code: code, Tests: &run.Tests, Location: location}}
 }
 
 func (f *fixture) run() *report.Search {
@@ -90,7 +90,7 @@ func TestASlipIsMendedTheSameWayEachTime(t *testing.T) {
 	if !slices.ContainsFunc(seen, func(p report.Progress) bool { return p.Done > 0 && p.PerSecond > 0 && p.Place.Path == "shop.py" }) {
 		t.Errorf("progress was %+v", seen)
 	}
-	f.engine = search.New(f.code, f.pool)
+	f.engine = search.New(f.pool)
 	if again := f.run(); !reflect.DeepEqual(again.Survivors[0], found.Survivors[0]) {
 		t.Errorf("a second search chose %+v", again.Survivors[0])
 	}
@@ -120,7 +120,7 @@ func TestACancelledSearchGoesOnWhereItStoppedUntilItIsSpent(t *testing.T) {
 		t.Fatalf("got %+v", whole)
 	}
 
-	f.engine = search.New(f.code, f.pool)
+	f.engine = search.New(f.pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	f.request.Progress = func(p report.Progress) {

@@ -7,6 +7,7 @@ import (
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
 const (
@@ -107,7 +108,8 @@ func (r *run) finish(ctx context.Context, a *attempt, least bar) error {
 
 // isWeak reports whether an attempt only does less, which passes tests without mending anything.
 func (r *run) isWeak(ctx context.Context, a *attempt) bool {
-	return a.fix.Weakness != "" || evidence.Weakness(evidence.Read(ctx, r.code, a.edits)) != ""
+	files, _ := r.code.Compare(ctx, a.edits) // they have been applied before
+	return a.fix.Weakness != "" || evidence.Weakness(files) != ""
 }
 
 func (r *run) isComplete(a *attempt) bool {
@@ -176,12 +178,13 @@ func (r *run) extents(ctx context.Context, edits []report.Edit) []extent {
 }
 
 // Drift returns what passing tests compute differently with some edits.
-func (e *Engine) Drift(ctx context.Context, tests *report.Tests, edits []report.Edit) ([]report.Drift, error) {
-	coverage, err := e.pool.Cover(ctx, tests)
+func (e *Engine) Drift(ctx context.Context, code source.Code, tests *report.Tests, edits []report.Edit) ([]report.Drift, error) {
+	pool := e.pool.At(code)
+	coverage, err := pool.Cover(ctx, tests)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{code: e.code, suite: newSuite(tests, coverage)}
+	r := &run{code: code, suite: newSuite(tests, coverage)}
 	quick, _ := r.suite.bySpeed(r.endangered(ctx, edits))
-	return e.pool.Drift(ctx, edits, quick)
+	return pool.Drift(ctx, edits, quick)
 }

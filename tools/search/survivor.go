@@ -59,7 +59,8 @@ func (r *run) keep(ctx context.Context, s *survivor) error {
 	if len(s.Edits) == 0 || slices.ContainsFunc(r.survivors, s.isSame) || r.refuses(s) {
 		return nil
 	}
-	s.Weakness = cmp.Or(evidence.Weakness(evidence.Read(ctx, r.code, s.Edits)), s.Weakness)
+	files, _ := r.code.Compare(ctx, s.Edits) // they have been applied before
+	s.Weakness = cmp.Or(evidence.Weakness(files), s.Weakness)
 	extents := r.extents(ctx, s.Edits)
 	s.independent = r.isIndependent(extents, s.Fixes)
 	s.covering = len(s.Fixes) + len(r.suite.passingThrough(extents))

@@ -1,4 +1,4 @@
-// Package source gives the files of a workspace's current revision as text and as syntax trees,
+// Package source gives the files of a revision as text and as syntax trees,
 // and turns changed text back into the bytes that each file's encoding calls for.
 package source
 
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,15 +18,15 @@ import (
 	"patchpilot/tools/workspace"
 )
 
-// Code is the source of a workspace.
+// Code is the source of one revision.
 type Code struct {
-	Workspace *workspace.Workspace
-	Parser    *syntax.Parser
+	*workspace.Revision
+	Parser *syntax.Parser
 }
 
-// Text returns a file of the current revision, with its own line endings.
+// Text returns a file of the revision, with its own line endings.
 func (c Code) Text(ctx context.Context, path string) (string, error) {
-	data, err := c.Workspace.Read(path)
+	data, err := c.Read(path)
 	if err != nil {
 		return "", err
 	}
@@ -36,7 +37,7 @@ func (c Code) Text(ctx context.Context, path string) (string, error) {
 	return text, nil
 }
 
-// File returns the tree of a file of the current revision.
+// File returns the tree of a file of the revision.
 func (c Code) File(ctx context.Context, path string) (*syntax.File, error) {
 	text, err := c.Text(ctx, path)
 	if err != nil {
@@ -45,7 +46,7 @@ func (c Code) File(ctx context.Context, path string) (*syntax.File, error) {
 	return c.Parser.Parse(ctx, text)
 }
 
-// Edited returns the texts, by path, that edits to the current revision give. It changes nothing.
+// Edited returns the texts, by path, that edits to the revision give. It changes nothing.
 func (c Code) Edited(ctx context.Context, edits []report.Edit) (map[string]string, error) {
 	byPath := map[string][]report.Edit{}
 	for _, edit := range edits {
@@ -67,14 +68,64 @@ func (c Code) Edited(ctx context.Context, edits []report.Edit) (map[string]strin
 	return texts, nil
 }
 
-// Changes returns the current revision with some files' texts replaced, as changes to the project.
-func (c Code) Changes(ctx context.Context, texts map[string]string) ([]patch.Change, error) {
-	return c.ChangesOn(ctx, c.Workspace.Changes(), texts)
+// Pair is a Python file on both sides of some edits. Before is nil for a new one.
+type Pair struct {
+	Path          string
+	Before, After *syntax.File
 }
 
-// ChangesOn is Changes for another revision than the current one.
-func (c Code) ChangesOn(ctx context.Context, base []patch.Change, texts map[string]string) ([]patch.Change, error) {
-	changes := slices.DeleteFunc(slices.Clone(base), func(change patch.Change) bool {
+// Compare returns the Python files that edits to the revision change, in order.
+func (c Code) Compare(ctx context.Context, edits []report.Edit) ([]Pair, error) {
+	texts, err := c.Edited(ctx, edits)
+	var pairs []Pair
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
+		if strings.HasSuffix(path, ".py") {
+			pair := Pair{Path: path}
+			pair.Before, _ = c.File(ctx, path)
+			if pair.After, err = c.Parser.Parse(ctx, texts[path]); err != nil {
+				return nil, err
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs, err
+}
+
+// EditsTo returns the edits that lead to another revision.
+func (c Code) EditsTo(ctx context.Context, other Code) ([]report.Edit, error) {
+	var edits []report.Edit
+	for _, change := range patch.Between(c.Changes(), other.Changes()) {
+		before, _, errBefore := c.Parser.Decode(ctx, change.Before)
+		after, _, errAfter := c.Parser.Decode(ctx, change.After)
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return nil, err
+		}
+		edits = append(edits, patch.Edits(change.Path, before, after)...)
+	}
+	return edits, nil
+}
+
+// Base returns the project as it was, without the revision's changes.
+func (c Code) Base() Code { return Code{c.Workspace.Base(), c.Parser} }
+
+// Revise returns the Base with other changes.
+func (c Code) Revise(changes []patch.Change) (_ Code, err error) {
+	c.Revision, err = c.Workspace.Revise(changes)
+	return c, err
+}
+
+// With returns the revision with some files' texts replaced.
+func (c Code) With(ctx context.Context, texts map[string]string) (Code, error) {
+	changes, err := c.ChangesWith(ctx, texts)
+	if err != nil {
+		return c, err
+	}
+	return c.Revise(changes)
+}
+
+// ChangesWith returns the Changes that With's revision has.
+func (c Code) ChangesWith(ctx context.Context, texts map[string]string) ([]patch.Change, error) {
+	changes := slices.DeleteFunc(c.Changes(), func(change patch.Change) bool {
 		_, replaced := texts[change.Path]
 		return replaced
 	})

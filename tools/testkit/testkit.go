@@ -73,15 +73,15 @@ func Open(t testing.TB, python pytest.Interpreter, project string, options pytes
 	Must(t, err)
 	parser := syntax.NewParser(python.Path)
 	t.Cleanup(parser.Close)
-	return runner, source.Code{Workspace: space, Parser: parser}
+	return runner, source.Code{Revision: space.Base(), Parser: parser}
 }
 
-// Patch makes these texts, keyed by path, part of the workspace's current revision.
-func Patch(t testing.TB, code source.Code, texts map[string]string) {
+// Patch returns a revision with these texts, keyed by path.
+func Patch(t testing.TB, code source.Code, texts map[string]string) source.Code {
 	t.Helper()
-	changes, err := code.Changes(t.Context(), texts)
+	patched, err := code.With(t.Context(), texts)
 	Must(t, err)
-	Must(t, code.Workspace.Set(changes))
+	return patched
 }
 
 // Must ends the test if a step of its set-up failed.

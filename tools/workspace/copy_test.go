@@ -39,7 +39,7 @@ func TestWhatTheCopyTakes(t *testing.T) {
 	was, is := must(os.Stat(project+"/locked/run.sh")), must(os.Stat(tree.Root+"/locked/run.sh"))
 	equal(t, is.Mode(), was.Mode())
 	equal(t, is.ModTime(), was.ModTime())
-	equal(t, w.Files(), []string{".gitignore", "locked/run.sh", "pkg/_version.py", "pkg/crlf.py", "pkg/empty.py", "pkg/fast.so", "pkg/venv/__init__.py"})
+	equal(t, w.Base().Files(), []string{".gitignore", "locked/run.sh", "pkg/_version.py", "pkg/crlf.py", "pkg/empty.py", "pkg/fast.so", "pkg/venv/__init__.py"})
 	refused(t, w.CanEdit("anything/lib/a.py"), "only tests read")
 }
 
@@ -56,13 +56,12 @@ func TestSymlinks(t *testing.T) {
 	maps.Copy(want, files{"pkg/absolute.py": "-> a.py", "around": "-> pkg", "out": "-> " + outside, "dangling": "-> later"})
 	equal(t, onDisk(tree.Root), want)
 
-	equal(t, string(must(w.Read("folder/up/near.py"))), "a")
-	refused(t, second(w.Read("out/b.py")), "outside")
-	refused(t, second(w.Read("settings")), "secrets")
+	equal(t, string(must(w.Base().Read("folder/up/near.py"))), "a")
+	refused(t, second(w.Base().Read("out/b.py")), "outside")
+	refused(t, second(w.Base().Read("settings")), "secrets")
 	refused(t, w.CanEdit("out/new.py"), "outside")
 	refused(t, w.CanEdit("innocent.py"), "is a test")
-	check(w.Set(changes{change("folder/absolute.py", "a", "A")}))
-	equal(t, w.Changes(), changes{change("pkg/a.py", "a", "A")})
+	equal(t, must(w.Revise(changes{change("folder/absolute.py", "a", "A")})).Changes(), changes{change("pkg/a.py", "a", "A")})
 }
 
 func TestBulkyDataIsLinked(t *testing.T) {
@@ -152,7 +151,7 @@ func BenchmarkOpen(b *testing.B) {
 		var main *Tree
 		timed(&copying, func() { check(exec.Command("cp", "-r", project, b.TempDir()).Run()) })
 		timed(&opening, func() { _, main = open(b, project, Rules{}) })
-		timed(&syncing, func() { must(main.Sync(b.Context())) })
+		timed(&syncing, func() { must(main.Sync(b.Context(), main.synced)) })
 	}
 	b.ReportMetric(opening.Seconds()/copying.Seconds(), "open/cp")
 	b.ReportMetric(syncing.Seconds()/copying.Seconds(), "sync/cp")

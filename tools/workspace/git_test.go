@@ -78,7 +78,7 @@ func TestGitAnswersAsInTheProject(t *testing.T) {
 			git(t, tree.Root, "commit -q --allow-empty -m Later")
 			git(t, tree.Root, "tag v2")
 			equal(t, git(t, project, "log --all --format=%H%d"), history)
-			equal(t, len(must(tree.Sync(t.Context()))), 0)
+			equal(t, len(must(tree.Sync(t.Context(), tree.synced))), 0)
 			equal(t, git(t, tree.Root, "describe --tags"), git(t, project, "describe --tags"))
 		})
 	}
@@ -106,11 +106,11 @@ func TestTheFoldersAboveAreThereButNotTheAgents(t *testing.T) {
 	repository := committed(t, "", files{"apps/shop/a.py": "a", "shared/rates.json": "{}", "../beside/b.py": "b"})
 	w, tree := open(t, repository+"/apps/shop", Rules{})
 	equal(t, string(must(os.ReadFile(tree.Root+"/../../../beside/b.py"))), "b")
-	equal(t, w.Files(), []string{"a.py"})
+	equal(t, w.Base().Files(), []string{"a.py"})
 
 	check(os.WriteFile(tree.Root+"/../../shared/rates.json", []byte("spoilt"), 0o644))
 	equal(t, string(must(os.ReadFile(repository+"/shared/rates.json"))), "{}")
-	equal(t, must(tree.Sync(t.Context())), []string{"../../shared/rates.json"})
+	equal(t, must(tree.Sync(t.Context(), w.Base())), []string{"../../shared/rates.json"})
 	equal(t, string(must(os.ReadFile(tree.Root+"/../../shared/rates.json"))), "{}")
 }
 

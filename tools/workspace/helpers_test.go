@@ -60,7 +60,13 @@ func onDisk(root string) files {
 func open(t testing.TB, project string, rules Rules) (*Workspace, *Tree) {
 	w := must(Open(t.Context(), project, rules))
 	t.Cleanup(func() { check(w.Close()) })
-	return w, must(w.Tree(t.Context(), "main"))
+	return w, layOut(t, w.Base(), "main")
+}
+
+func layOut(t testing.TB, revision *Revision, name string) *Tree {
+	tree := must(revision.Workspace.Tree(name))
+	must(tree.Sync(t.Context(), revision))
+	return tree
 }
 
 // change takes "" for no file.

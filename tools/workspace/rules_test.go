@@ -47,18 +47,18 @@ func TestWhatCannotBeRead(t *testing.T) {
 		secrets[name] = "x"
 	}
 	w, _ := open(t, lay(newProject(t, secrets), files{"secrets.py": "", "pkg/credentials.py": ""}), Rules{})
-	equal(t, w.Files(), []string{"pkg/credentials.py", "secrets.py"})
+	equal(t, w.Base().Files(), []string{"pkg/credentials.py", "secrets.py"})
 	for name := range secrets {
-		refused(t, second(w.Read(name)), "secrets")
+		refused(t, second(w.Base().Read(name)), "secrets")
 		refused(t, w.CanEdit(name), "secrets")
 	}
 	for name, cause := range map[string]string{
 		"../x": "outside", "/etc/hostname": "outside", "pkg/../../x": "outside", "": "outside", ".git/config": "version control", "pkg": "folder",
 	} {
-		refused(t, second(w.Read(name)), cause)
+		refused(t, second(w.Base().Read(name)), cause)
 		refused(t, w.CanEdit(name), cause)
 	}
-	if _, err := w.Read("missing/a.py"); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := w.Base().Read("missing/a.py"); !errors.Is(err, fs.ErrNotExist) {
 		t.Error(err)
 	}
 }

@@ -24,26 +24,25 @@ func TestRevisions(t *testing.T) {
 	project := newProject(t, original)
 	w, tree := open(t, project, Rules{})
 	edit := changes{change("new/c.py", "", "c"), change("b.py", "b", ""), change("a.py", "a", "A")}
-	check(w.Set(edit))
-	revision := w.Revision()
+	revision := must(w.Revise(edit))
 
-	refused(t, w.Set(changes{change("a.py", "a", "X"), change("test_a.py", "t", "T")}), "is a test")
-	refused(t, w.Set(changes{change("a.py", "stale", "X")}), "has changed")
-	refused(t, w.Set(changes{change("a.py", "a", "X"), change("./a.py", "a", "Y")}), "twice")
-	refused(t, w.Set(changes{change("x", "", "X"), change("x/y.py", "", "Y")}), "is a file")
-	equal(t, must(tree.Sync(t.Context())), nil)
+	refused(t, second(w.Revise(changes{change("a.py", "a", "X"), change("test_a.py", "t", "T")})), "is a test")
+	refused(t, second(w.Revise(changes{change("a.py", "stale", "X")})), "has changed")
+	refused(t, second(w.Revise(changes{change("a.py", "a", "X"), change("./a.py", "a", "Y")})), "twice")
+	refused(t, second(w.Revise(changes{change("x", "", "X"), change("x/y.py", "", "Y")})), "is a file")
+	equal(t, must(tree.Sync(t.Context(), revision)), nil)
 	equal(t, onDisk(tree.Root), files{"a.py": "A", "new/c.py": "c", "test_a.py": "t"})
-	equal(t, onDisk(must(w.Tree(t.Context(), "other")).Root), onDisk(tree.Root))
+	equal(t, onDisk(layOut(t, revision, "other").Root), onDisk(tree.Root))
 	equal(t, onDisk(project), original)
 
 	lay(project, files{"a.py": "the person's"})
 	lay(tree.Root, files{"a.py": "a test's"})
-	equal(t, string(must(w.Read("a.py")))+string(must(w.Original("a.py"))), "Aa")
-	check(w.Set(changes{edit[2], edit[0], edit[1]}))
-	equal(t, w.Revision(), revision)
-	check(w.Set(changes{change("a.py", "a", "a")}))
-	equal(t, w.Revision(), "")
-	equal(t, must(tree.Sync(t.Context())), []string{"a.py"})
+	equal(t, string(must(revision.Read("a.py")))+string(must(w.Original("a.py"))), "Aa")
+	equal(t, must(w.Revise(changes{edit[2], edit[0], edit[1]})).ID(), revision.ID())
+	equal(t, must(w.Revise(changes{change("a.py", "a", "a")})).Hash(), "")
+	elsewhere, _ := open(t, newProject(t, original), Rules{})
+	equal(t, must(elsewhere.Revise(edit)).ID() == revision.ID(), false)
+	equal(t, must(tree.Sync(t.Context(), w.Base())), []string{"a.py"})
 	equal(t, onDisk(tree.Root), original)
 }
 
@@ -68,14 +67,14 @@ func TestSyncReportsAndUndoesDrift(t *testing.T) {
 	check(os.Chmod(at("d"), 0))
 	check(os.Chmod(at("made"), 0))
 
-	equal(t, must(tree.Sync(t.Context())), strings.Fields("b.py c.py f.py made made/conftest.py pkg pkg/a.py tests/test_a.py"))
+	equal(t, must(tree.Sync(t.Context(), tree.synced)), strings.Fields("b.py c.py f.py made made/conftest.py pkg pkg/a.py tests/test_a.py"))
 	equal(t, onDisk(tree.Root), original)
 	equal(t, onDisk(outside), files{"a.py": "precious", "extra": "precious"})
-	equal(t, must(tree.Sync(t.Context())), nil)
+	equal(t, must(tree.Sync(t.Context(), tree.synced)), nil)
 
 	check(os.RemoveAll(tree.Root))
 	check(os.Symlink(outside, tree.Root))
-	must(tree.Sync(t.Context()))
+	must(tree.Sync(t.Context(), tree.synced))
 	equal(t, onDisk(tree.Root), original)
 }
 
@@ -92,12 +91,13 @@ func TestSyncRestoresAnyTree(t *testing.T) {
 			}
 		}
 		want, name := maps.Clone(original), paths.Draw(r, "edited")
-		if w.Set(changes{change(name, original[name], "new")}) == nil {
+		revision, err := w.Revise(changes{change(name, original[name], "new")})
+		if err == nil {
 			want[name] = "new"
 		} else {
-			check(w.Set(nil))
+			revision = w.Base()
 		}
-		must(tree.Sync(t.Context()))
+		must(tree.Sync(t.Context(), revision))
 		if got := onDisk(tree.Root); !maps.Equal(got, want) {
 			r.Fatalf("got %v, want %v", got, want)
 		}
@@ -106,20 +106,21 @@ func TestSyncRestoresAnyTree(t *testing.T) {
 
 func TestBytecodeIsKeptButNeverStale(t *testing.T) {
 	w, tree := open(t, newProject(t, files{"a.py": "x = 0", "b.py": "", "alias.py": "-> a.py"}), Rules{})
+	revision := w.Base()
 	run := func() string {
-		must(tree.Sync(t.Context()))
+		must(tree.Sync(t.Context(), revision))
 		cmd := exec.Command("python3", "-ES", "-c", "import a, b, alias; print(a.x, alias.x, end='')")
 		cmd.Dir = tree.Root
 		return string(must(cmd.Output()))
 	}
 	kept := func() []string {
-		equal(t, must(tree.Sync(t.Context())), nil)
+		equal(t, must(tree.Sync(t.Context(), revision)), nil)
 		return must(filepath.Glob(tree.Root + "/__pycache__/[ab].*"))
 	}
 	equal(t, run(), "0 0")
 	equal(t, len(kept()), 2)
 	for _, x := range []int{1, 2, 0, 3} {
-		check(w.Set(changes{change("a.py", "x = 0", fmt.Sprint("x = ", x))}))
+		revision = must(w.Revise(changes{change("a.py", "x = 0", fmt.Sprint("x = ", x))}))
 		equal(t, run(), fmt.Sprint(x, x))
 	}
 	survivors := kept()
@@ -133,10 +134,10 @@ func TestConcurrentUse(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 6 {
 		group.Go(func() {
-			check(w.Set(changes{change("a.py", "a", "b")}))
-			tree := must(w.Tree(t.Context(), fmt.Sprint("worker", i%3)))
-			equal(t, must(tree.Sync(t.Context())), nil)
-			equal(t, string(must(w.Read("a.py"))), "b")
+			revision := must(w.Revise(changes{change("a.py", "a", "b")}))
+			tree := must(w.Tree(fmt.Sprint("worker", i%3)))
+			equal(t, must(tree.Sync(t.Context(), revision)), nil)
+			equal(t, string(must(revision.Read("a.py"))), "b")
 		})
 	}
 	group.Wait()

@@ -21,31 +21,20 @@ type Tree struct {
 	workspace *Workspace
 	mu        sync.Mutex
 	holder    placed // the folder that holds Top
-	synced    *revision
+	synced    *Revision
 }
 
-// Tree returns the tree of that name, laying out the current revision if it is new. After that only
-// Sync changes it.
-func (w *Workspace) Tree(ctx context.Context, name string) (*Tree, error) {
+// Tree returns the tree of that name, which is empty until its first Sync.
+func (w *Workspace) Tree(name string) (*Tree, error) {
 	if !filepath.IsLocal(name) || strings.Contains(name, "/") || filepath.Join(w.home.path, name) == w.Private() {
 		return nil, fmt.Errorf("%q cannot name a tree", name)
 	}
 	w.mu.Lock()
-	t := w.trees[name]
-	if t == nil {
-		t = w.newTree(name)
-		w.trees[name] = t
+	defer w.mu.Unlock()
+	if w.trees[name] == nil {
+		w.trees[name] = w.newTree(name)
 	}
-	w.mu.Unlock()
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.synced == nil {
-		if _, err := t.sync(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return t, nil
+	return w.trees[name], nil
 }
 
 func (w *Workspace) newTree(name string) *Tree {
@@ -58,15 +47,11 @@ func (w *Workspace) newTree(name string) *Tree {
 	return t
 }
 
-// Sync makes the tree exactly the current revision. It returns, sorted, the paths that tests had
+// Sync makes the tree exactly a revision. It returns, sorted, the paths that tests had
 // changed, made or removed since the last time, leaving out caches and git's files.
-func (t *Tree) Sync(ctx context.Context) (drift []string, err error) {
+func (t *Tree) Sync(ctx context.Context, want *Revision) (drift []string, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.sync(ctx)
-}
-
-func (t *Tree) sync(ctx context.Context) ([]string, error) {
 	if err := cmp.Or(os.MkdirAll(t.Scratch, 0o700), os.MkdirAll(filepath.Dir(t.Top), 0o700)); err != nil {
 		return nil, copyError(err)
 	}
@@ -83,8 +68,8 @@ func (t *Tree) sync(ctx context.Context) ([]string, error) {
 		}
 	}
 
-	want, around := t.workspace.current.Load(), t.workspace.surroundings
-	s := newSyncer(ctx, t.synced != nil && t.synced.id == "")
+	around := t.workspace.surroundings
+	s := newSyncer(ctx, t.synced == t.workspace.base)
 	_, err = s.entry(place{holder, filepath.Base(t.Top), "."}, &t.holder, around.around(want.root))
 	if err = s.wait(err); err != nil {
 		if ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 
 	"patchpilot/agent"
 	"patchpilot/agent/event"
+	"patchpilot/tools"
 	"patchpilot/tools/report"
 	"patchpilot/tui/cli/history"
 	"patchpilot/tui/plain"
@@ -51,7 +52,9 @@ func (c *applyCommand) reverify(ctx context.Context, state *event.State, began t
 		return cannotVerify(ctx, err)
 	}
 	setup.Workers = 1
-	verdict, err := agent.Reverify(ctx, setup, changes)
+	box := tools.New(setup)
+	defer closeTools(box)
+	verdict, err := agent.Reverify(ctx, box, changes)
 	if err != nil {
 		return cannotVerify(ctx, err)
 	}

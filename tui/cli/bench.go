@@ -118,8 +118,10 @@ func benchRepair(shared tools.Setup, config model.Config, seed int) benchmarks.R
 		if err != nil {
 			return err
 		}
+		box := tools.New(work.Setup)
+		defer closeTools(box)
 		link := agent.Start(ctx, agent.Config{
-			Started: work.started(order.Budget, seed), Trace: trace, Setup: work.Setup, Policy: order.Policy, Model: config, Mode: event.AutoMode,
+			Started: work.started(order.Budget, seed), Trace: trace, Tools: box, Policy: order.Policy, Model: config, Mode: event.AutoMode,
 			MinEvidence: order.MinEvidence,
 		})
 		for range link.Events { //nolint:revive // the channel closes when the run is over

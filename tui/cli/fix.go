@@ -79,7 +79,7 @@ func (f repairFlags) repair(ctx context.Context, call *invocation, work job) (*e
 	if err != nil {
 		return nil, err
 	}
-	config := agent.Config{Started: work.started(f.budget(), f.Seed), Setup: work.Setup, Policy: f.Policy, Model: f.model(call), Mode: mode}
+	config := agent.Config{Started: work.started(f.budget(), f.Seed), Tools: tools.New(work.Setup), Policy: f.Policy, Model: f.model(call), Mode: mode}
 	if config.Trace, err = history.Default().Create(config.Started.Run, f.Trace); err != nil {
 		return nil, err
 	}
@@ -90,8 +90,9 @@ func (f repairFlags) repair(ctx context.Context, call *invocation, work job) (*e
 func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool) (*event.State, error) {
 	config.Attended, config.Apply, config.Breakpoints, config.MinEvidence = f.onScreen(), f.Apply, f.breakpoints(), f.MinEvidence
 	if !demo {
-		history.Default().NoteInterpreter(config.Setup.Project, config.Setup.Python.Path)
+		history.Default().NoteInterpreter(config.Tools.Project, config.Tools.Python.Path)
 	}
+	defer closeTools(config.Tools)
 	runCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	link := agent.Start(runCtx, config)
@@ -115,6 +116,12 @@ func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool)
 		complain(fmt.Errorf("old runs could not be removed: %w", err))
 	}
 	return state, err
+}
+
+func closeTools(box *tools.Toolbox) {
+	if err := box.Close(); err != nil {
+		complain(err)
+	}
 }
 
 // statusOf turns the end of a run into the end of the program. Ctrl-C after the ending changes nothing.

@@ -54,7 +54,8 @@ func (c *resumeCommand) config(ctx context.Context, call *invocation, state *eve
 	if config.Mode, err = c.mode(); err != nil {
 		return config, err
 	}
-	config.Setup, err = setupOf(ctx, state, c.pythonFlags, c.sandboxFlags)
+	setup, err := setupOf(ctx, state, c.pythonFlags, c.sandboxFlags)
+	config.Tools = tools.New(setup)
 	config.Policy, config.Model = cmp.Or(c.Policy, state.Policy, "auto"), c.model(call)
 	if config.Model.Name == "" {
 		config.Model.Name, config.Model.NoCloud = state.Model, true

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"patchpilot/agent"
+	"patchpilot/tools"
 	"patchpilot/tools/report"
 	"patchpilot/tui/plain"
 )
@@ -31,7 +32,9 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
 		return err
 	}
 	setup.Rules, setup.Pytest, setup.Workers = c.rules(), c.pytest(call.pytestArgs), 1
-	verdict, before, err := agent.Verify(ctx, setup, diff)
+	box := tools.New(setup)
+	defer closeTools(box)
+	verdict, before, err := agent.Verify(ctx, box, diff)
 	if err != nil {
 		return err
 	}

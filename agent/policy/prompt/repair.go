@@ -129,7 +129,7 @@ var missingName = regexp.MustCompile(`(?:no attribute|import name|name) '(\w+)'`
 
 func (s *Scene) task(suspects, related []excerpt) rewrite.Task {
 	const headline = 100 // tokens; the name comes early in a message
-	task := rewrite.Task{Suspects: targets(suspects), Related: targets(related), Paths: s.code.Workspace.Files(), Open: s.editable}
+	task := rewrite.Task{Suspects: targets(suspects), Related: targets(related), Paths: s.code.Files(), Open: s.editable}
 	task.Part = len(suspects) > 0 && suspects[0].part()
 	for _, test := range s.state.CheckpointTests.Repairable() {
 		if missing := missingName.FindStringSubmatch(clip(test.Message, headline)); missing != nil {

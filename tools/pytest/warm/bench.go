@@ -24,7 +24,7 @@ type bench struct {
 }
 
 func (b *bench) prepare(ctx context.Context) error {
-	return b.worker.prepare(ctx, b.revision.id, b.trust.isolation().hashSeed())
+	return b.worker.prepare(ctx, b.revision.code.Revision, b.trust.isolation().hashSeed())
 }
 
 // job is a run whose way has yet to be settled.
@@ -50,7 +50,7 @@ func (b *bench) execute(ctx context.Context, jobs []job, share bool) ([]runResul
 		}
 	}
 	for len(pending) > 0 {
-		question := request{Revision: b.revision.id, Share: share}
+		question := request{Revision: b.revision.code.ID(), Share: share}
 		var sent, later []int
 		for _, i := range pending {
 			jobs[i].way = b.wayFor(jobs[i])

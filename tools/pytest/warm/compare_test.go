@@ -69,7 +69,7 @@ func checkEachTestPinsItsRival(t *testing.T, lib string, split *report.Disagreem
 		files[fmt.Sprintf("test_%d.py", i)] = answer.Test
 	}
 	runner, _ := testkit.Runner(t, files)
-	run, err := runner.Cold(t.Context(), nil, nil)
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
 	if len(run.Results) != 2 || run.Results[0].Outcome != report.Failed || run.Results[1].Outcome != report.Passed {
 		t.Errorf("%+v gave %+v", split.Answers, run.Results)

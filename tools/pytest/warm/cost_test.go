@@ -75,7 +75,7 @@ func BenchmarkCompare(b *testing.B) {
 func (p project) reportCost(b *testing.B, count int) {
 	each := b.Elapsed() / time.Duration(count)
 	began := time.Now()
-	_, err := p.runner.Cold(b.Context(), nil, nil)
+	_, err := p.runner.Cold(b.Context(), p.runner.Workspace.Base(), nil, nil)
 	testkit.Must(b, err)
 	b.ReportMetric(float64(time.Since(began))/float64(each), "per-cold-run")
 	b.ReportMetric(float64(each), "ns/op")

@@ -36,7 +36,7 @@ const (
 	mostCoverSeconds  = 8.0
 )
 
-// Cover traces the tests of a cold run of the current revision. The result is kept for that revision.
+// Cover traces the tests of a cold run of the pool's revision. The result is kept for that revision.
 func (p *Pool) Cover(ctx context.Context, tests *report.Tests) (*Coverage, error) {
 	current := p.revision()
 	select {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
+	"patchpilot/tools/source"
 )
 
 // position says which case of a parametrised test is meant, where ids hold a time or a random value.
@@ -79,14 +79,14 @@ func without(ids, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return unwanted[id] })
 }
 
-// KeepIDs gives the cases of a cold run of the current revision the ids that they had in an earlier
+// KeepIDs gives the cases of a cold run of the pool's revision the ids that they had in an earlier
 // run, if their ids change with every collection. Ids that only a patch has changed stay as they
-// are. The earlier run was of the project with the changes in was.
-func (p *Pool) KeepIDs(ctx context.Context, run, earlier *report.Tests, was []patch.Change) {
+// are. The earlier run was of the revision in was.
+func (p *Pool) KeepIDs(ctx context.Context, later, earlier *report.Tests, was source.Code) {
 	if earlier == nil {
 		return
 	}
-	pairs := renames(earlier, run)
+	pairs := renames(earlier, later)
 	if len(pairs) == 0 {
 		return
 	}
@@ -100,31 +100,13 @@ func (p *Pool) KeepIDs(ctx context.Context, run, earlier *report.Tests, was []pa
 	}
 	if len(checks) > 0 {
 		// If it cannot be shown that the ids change by themselves, the gate will miss the tests.
-		_, _ = withWorker(ctx, p, func(b *bench) ([]outcome, error) { return b.collectEarlier(ctx, checks, was) })
+		_, _ = withWorker(ctx, p.At(was), func(b *bench) ([]outcome, error) {
+			return b.executeOne(ctx, job{variant: &variant{}, way: byGraft, run: run{Checks: checks, All: true}})
+		})
 	}
-	for i, test := range run.Results {
+	for i, test := range later.Results {
 		if id, renamed := pairs[test.ID]; renamed && p.trust.isUnstable(id) {
-			run.Results[i].ID = id
+			later.Results[i].ID = id
 		}
 	}
-}
-
-// collectEarlier runs checks on the project as it was, which shows whether their ids are still to be had.
-func (b *bench) collectEarlier(ctx context.Context, checks []check, was []patch.Change) ([]outcome, error) {
-	files := map[string][]byte{}
-	for _, change := range b.revision.code.Workspace.Changes() {
-		files[change.Path] = change.Before
-	}
-	for _, change := range was {
-		files[change.Path] = change.After
-	}
-	earlier := &variant{texts: map[string]string{}, way: byDisk}
-	for path, data := range files {
-		text, _, err := b.revision.code.Parser.Decode(context.WithoutCancel(ctx), data)
-		if err != nil {
-			return nil, err
-		}
-		earlier.texts[path] = text
-	}
-	return b.executeOne(ctx, job{variant: earlier, run: run{Checks: checks, All: true}})
 }

@@ -19,7 +19,7 @@ const (
 	byDisk              // whole files, written to the tree, for other processes to see too
 )
 
-// variant is the current revision with some edits.
+// variant is the pool's revision with some edits.
 type variant struct {
 	texts  map[string]string // of the edited files, by path
 	way    way               // the cheapest that is sound for them

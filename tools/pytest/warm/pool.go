@@ -18,22 +18,26 @@ import (
 )
 
 const (
-	// keptRevisions lets a patch go on trial and be rolled back without anything being redone.
+	// keptRevisions are warm at once, so a patch can go on trial and be rolled back with nothing redone.
 	keptRevisions = 2
 	// grace is how long a worker may finish a request that nobody waits for. That usually costs less
 	// than starting a new one.
 	grace = time.Second
 )
 
-var (
-	errClosed  = errors.New("the test workers have been shut down")
-	errChanged = errors.New("the code changed while a test worker was using it")
-)
+var errClosed = errors.New("the test workers have been shut down")
 
-// Pool is a set of workers that follow a workspace's current revision. It is safe for concurrent use.
+// Pool runs the tests of one revision on a set of workers. It is safe for concurrent use.
 type Pool struct {
+	*workers
+	code source.Code
+}
+
+// At returns a pool of the same workers for another revision.
+func (p *Pool) At(code source.Code) *Pool { return &Pool{p.workers, code} }
+
+type workers struct {
 	runner *pytest.Runner
-	code   source.Code
 	size   int
 	life   context.Context
 	end    context.CancelFunc
@@ -42,19 +46,19 @@ type Pool struct {
 	trust  trust
 
 	mu        sync.Mutex
-	workers   []*worker
+	all       []*worker
 	idle      []*worker // the last to have worked is the warmest, and is taken first
 	booted    bool
 	revisions *lru.Cache[string, *revision]
 }
 
 // Start returns at once. One worker boots in the background; the others, up to one a core if
-// workers is 0, when there is work for them.
-func Start(runner *pytest.Runner, code source.Code, workers int) *Pool {
-	if workers <= 0 {
-		workers = runtime.GOMAXPROCS(0)
+// size is 0, when there is work for them.
+func Start(runner *pytest.Runner, code source.Code, size int) *Pool {
+	if size <= 0 {
+		size = runtime.GOMAXPROCS(0)
 	}
-	p := &Pool{runner: runner, code: code, size: workers, free: make(chan struct{}, workers)}
+	p := &Pool{&workers{runner: runner, size: size, free: make(chan struct{}, size)}, code}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.revisions, _ = lru.New[string, *revision](keptRevisions) // fails only for a size below 1
 	p.trust.confirmed = map[loss]int{}
@@ -71,7 +75,7 @@ func (p *Pool) Close() {
 	p.end()
 	p.mu.Unlock()
 	p.busy.Wait()
-	for _, w := range p.workers {
+	for _, w := range p.all {
 		w.stop()
 	}
 }
@@ -80,13 +84,13 @@ func (p *Pool) Close() {
 func (p *Pool) grow() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if len(p.workers) == p.size || len(p.workers) > 0 && !p.booted || p.life.Err() != nil {
+	if len(p.all) == p.size || len(p.all) > 0 && !p.booted || p.life.Err() != nil {
 		return
 	}
-	w := &worker{name: fmt.Sprintf("warm%d", len(p.workers)), runner: p.runner, life: p.life}
-	p.workers = append(p.workers, w)
+	w := &worker{name: fmt.Sprintf("warm%d", len(p.all)), runner: p.runner, life: p.life}
+	p.all = append(p.all, w)
 	p.busy.Go(func() {
-		_ = w.prepare(p.life, p.code.Workspace.Revision(), p.trust.isolation().hashSeed()) // its first user tries again and gets the error
+		_ = w.prepare(p.life, p.code.Revision, p.trust.isolation().hashSeed()) // its first user tries again and gets the error
 		p.release(w)
 	})
 }
@@ -119,10 +123,10 @@ func (p *Pool) acquire(ctx context.Context) (*worker, error) {
 func (p *Pool) revision() *revision {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	id := p.code.Workspace.Revision()
+	id := p.code.ID()
 	current, known := p.revisions.Get(id)
 	if !known {
-		current = newRevision(id, p.code)
+		current = newRevision(p.code)
 		p.revisions.Add(id, current)
 	}
 	return current
@@ -138,7 +142,7 @@ func (p *Pool) spawn(work func()) bool {
 	return p.life.Err() == nil
 }
 
-// withWorker lends work a worker at the current revision. If ctx ends, it returns without waiting.
+// withWorker lends work a worker at the pool's revision. If ctx ends, it returns without waiting.
 func withWorker[T any](ctx context.Context, p *Pool, work func(*bench) (T, error)) (T, error) {
 	type finished struct {
 		value T

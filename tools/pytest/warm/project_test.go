@@ -33,7 +33,7 @@ func start(t testing.TB, runner *pytest.Runner, code source.Code) project {
 	t.Helper()
 	pool := warm.Start(runner, code, 1)
 	t.Cleanup(pool.Close)
-	run, err := runner.Cold(t.Context(), nil, nil)
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
 	coverage, err := pool.Cover(t.Context(), &run.Tests)
 	testkit.Must(t, err)

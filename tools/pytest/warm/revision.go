@@ -11,7 +11,6 @@ import (
 
 // revision is what the pool has learned about one revision of the workspace.
 type revision struct {
-	id        string
 	code      source.Code
 	coverage  atomic.Pointer[Coverage]
 	covering  chan struct{}                        // held while coverage is being measured
@@ -23,11 +22,11 @@ type revision struct {
 	reliable sync.Map // by control, whether a test that passes cold also passes here, out of its order
 }
 
-func newRevision(id string, code source.Code) *revision {
-	return &revision{id: id, code: code, covering: make(chan struct{}, 1)}
+func newRevision(code source.Code) *revision {
+	return &revision{code: code, covering: make(chan struct{}, 1)}
 }
 
-// Expect tells the pool of a cold run of the current revision, by which it finds cases and knows how long to wait.
+// Expect tells the pool of a cold run of the pool's revision, by which it finds cases and knows how long to wait.
 func (p *Pool) Expect(cold *report.Tests) {
 	current, positions := p.revision(), positionsOf(cold)
 	current.slowest.Store(int64(slowest(cold)))
@@ -51,9 +50,6 @@ func (r *revision) outline(ctx context.Context, path string) (*outline, error) {
 	made, err := readOutline(context.WithoutCancel(ctx), r.code, path)
 	if err != nil {
 		return nil, err
-	}
-	if r.code.Workspace.Revision() != r.id {
-		return nil, errChanged
 	}
 	r.outlines.Store(path, made)
 	return made, nil

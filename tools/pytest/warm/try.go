@@ -9,7 +9,7 @@ import (
 
 // Trial asks whether some edits make tests pass.
 type Trial struct {
-	Edits    []report.Edit // to the current revision; with none, the tests run as they are, in a new process
+	Edits    []report.Edit // to the pool's revision; with none, the tests run as they are, in a new process
 	Failing  []string      // run first, in this order
 	Passing  []string      // run only if a failing test was fixed, cheapest first, until one breaks
 	All      bool          // go on with Failing after one that still fails

@@ -197,14 +197,14 @@ func TestTry(t *testing.T) {
 	}
 }
 
-func TestItFollowsTheRevision(t *testing.T) {
+func TestWorkersServeAnyRevision(t *testing.T) {
 	t.Parallel()
 	p := open(t, small)
 	passes := func() bool {
 		return len(p.try(t, warm.Trial{Failing: []string{"test_lib.py::test_two"}})[0].Fixed) == 1
 	}
 	for _, body := range []string{"n * 2", "n + 3", "n + 2", "n - 1", "n * 2"} {
-		testkit.Patch(t, p.code, map[string]string{"lib.py": strings.Replace(small["lib.py"], "n + 3", body, 1)})
+		p.Pool = p.At(testkit.Patch(t, p.code, map[string]string{"lib.py": strings.Replace(small["lib.py"], "n + 3", body, 1)}))
 		if want := body == "n * 2" || body == "n + 2"; passes() != want {
 			t.Errorf("with %s the test passes: %v", body, !want)
 		}

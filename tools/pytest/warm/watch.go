@@ -34,7 +34,7 @@ func (p *Pool) Values(ctx context.Context, test string, lines []report.Place) (m
 	return values, err
 }
 
-// Record runs a test line by line, on the current revision with the edits, if there are any.
+// Record runs a test line by line, on the pool's revision with the edits, if there are any.
 func (p *Pool) Record(ctx context.Context, test string, edits []report.Edit) (*report.Recording, error) {
 	seen, err := withWorker(ctx, p, func(b *bench) (outcome, error) {
 		recorded := job{variant: b.variant(ctx, edits), run: run{Watch: &watch{Kind: "ticks"}}}

@@ -14,8 +14,6 @@ import (
 	"patchpilot/tools/workspace"
 )
 
-const unknownRevision = "unknown"
-
 // worker is one sandboxed interpreter with a tree of its own. It has one user at a time.
 type worker struct {
 	name   string
@@ -23,7 +21,7 @@ type worker struct {
 	life   context.Context
 
 	tree     *workspace.Tree
-	synced   string // the revision that the tree holds
+	synced   *workspace.Revision // what the tree holds; nil if unknown
 	process  *process
 	hashSeed int
 	sessions []*session // the one in use is last
@@ -38,12 +36,12 @@ type session struct {
 func (w *worker) session() *session { return w.sessions[len(w.sessions)-1] }
 
 // prepare leaves the worker running, with its tree and a session at the revision.
-func (w *worker) prepare(ctx context.Context, revision string, hashSeed int) error {
+func (w *worker) prepare(ctx context.Context, revision *workspace.Revision, hashSeed int) error {
 	if w.hashSeed != hashSeed {
 		w.stop()
 		w.hashSeed = hashSeed
 	}
-	if w.tree == nil || w.synced != revision {
+	if w.synced == nil || w.synced.ID() != revision.ID() {
 		if err := w.sync(revision); err != nil {
 			return err
 		}
@@ -55,30 +53,23 @@ func (w *worker) prepare(ctx context.Context, revision string, hashSeed int) err
 		}
 		w.process = started
 	}
-	if i := slices.IndexFunc(w.sessions, func(s *session) bool { return s.revision == revision }); i >= 0 {
+	if i := slices.IndexFunc(w.sessions, func(s *session) bool { return s.revision == revision.ID() }); i >= 0 {
 		kept := w.sessions[i]
 		w.sessions = append(slices.Delete(w.sessions, i, i+1), kept)
 		return nil
 	}
-	return w.open(ctx, revision)
+	return w.open(ctx, revision.ID())
 }
 
-// sync fails if the workspace has moved on, since a tree can only be brought to the current revision.
-func (w *worker) sync(revision string) (err error) {
-	w.synced = unknownRevision
-	if w.tree == nil {
-		w.tree, err = w.runner.Workspace.Tree(w.life, w.name)
-	} else {
-		_, err = w.tree.Sync(w.life)
-	}
-	if err != nil {
+func (w *worker) sync(revision *workspace.Revision) (err error) {
+	w.synced = nil
+	if w.tree, err = revision.Workspace.Tree(w.name); err != nil {
 		return err
 	}
-	if w.runner.Workspace.Revision() != revision {
-		return errChanged
+	if _, err = w.tree.Sync(w.life, revision); err == nil {
+		w.synced = revision
 	}
-	w.synced = revision
-	return nil
+	return err
 }
 
 func (w *worker) open(ctx context.Context, revision string) error {
@@ -118,7 +109,7 @@ func (w *worker) ask(ctx context.Context, question request) (reply, error) {
 // stop ends the interpreter and returns the last line that it wrote to stderr.
 func (w *worker) stop() string {
 	p := w.process
-	w.process, w.sessions, w.synced = nil, nil, unknownRevision
+	w.process, w.sessions, w.synced = nil, nil, nil
 	if p == nil {
 		return ""
 	}
