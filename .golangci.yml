@@ -27,6 +27,9 @@ linters:
         agent:
           files: ["**/agent/**"]
           deny: [{pkg: patchpilot/tui}, {pkg: patchpilot/benchmarks}]
+        benchmarks:
+          files: ["**/benchmarks/**"]
+          deny: [{pkg: patchpilot/tui}]
         screens:
           files: ["**/tui/**", "!**/tui/cli/**", "!$test"]
           deny: [{pkg: patchpilot/agent$}, {pkg: patchpilot/agent/policy}, {pkg: patchpilot/agent/gate}, {pkg: patchpilot/tools$}, {pkg: patchpilot/model}]
