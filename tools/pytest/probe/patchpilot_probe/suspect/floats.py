@@ -5,7 +5,9 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import math
+import os
 import re
+import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from types import CodeType
 from typing import Any
@@ -85,8 +87,10 @@ def promises_rounding(failure: Failure, ran: Iterable[CodeType]) -> bool:
         if not code.co_name.startswith("<"):
             texts.append(inspect.getsource(code))
             files.add(code.co_filename)
-    for source in map(source_of, files):
-        if source.count("return round(") > 1:  # it is the module's habit
+    for file in files:
+        source = source_of(file)
+        is_habit = source.count("return round(") > 1
+        if is_habit or committed(file).count("round(") > source.count("round("):
             return True
         texts += re.findall(r'(?ms)^(?:class [^\n]*:\s*)?"""(.*?)"""', source)
         texts += re.findall(r"(?m)^#.*", source)
@@ -94,6 +98,16 @@ def promises_rounding(failure: Failure, ran: Iterable[CodeType]) -> bool:
         texts += [name for name in defined if mentions(source, name) == 1]  # left without a use
     prose = [text.replace("_", " ").lower() for text in texts]
     return any(ROUNDING.search(text) and not NO_ROUNDING.search(text) for text in prose)
+
+
+def committed(file: str) -> str:
+    """Return the file as it is in git's last commit, if it is."""
+    folder, name = os.path.split(file)
+    try:
+        shown = subprocess.run(["git", "show", f"HEAD:./{name}"], cwd=folder, capture_output=True)
+    except OSError:
+        return ""
+    return shown.stdout.decode(errors="replace")
 
 
 def explain(failure: Failure, errors: list[tuple[Any, Any]]) -> str:
