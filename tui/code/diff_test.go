@@ -69,3 +69,10 @@ func TestLeavingAHunkOutKeepsTheOtherBytes(t *testing.T) {
 		t.Errorf("got %q from %d hunks", got, diff.Taken())
 	}
 }
+
+func TestACarriageReturnHidesNoChange(t *testing.T) {
+	rows, _ := compare("a = 1\rb = 2\nc = 3\n", "a = 1\rb = 2\nc = 4\n").Rows(code.DiffOptions{Width: 30})
+	if got := text.Unstyled(rows); got != "  3 - c = 3\n  3 + c = 4\n" {
+		t.Errorf("got:\n%s", got)
+	}
+}

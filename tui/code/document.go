@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"patchpilot/tools/patch"
 	"patchpilot/tui/text"
 )
 
@@ -37,7 +38,8 @@ type chunk struct {
 
 func newDocument(wanted chan<- *chunk, name, content string) *Document {
 	d := &Document{Content: content, wanted: wanted}
-	if content = strings.TrimPrefix(content, "\ufeff"); content != "" {
+	// Lines end where Python and the diff take them to, which includes a lone carriage return.
+	if content = patch.Normalized(strings.TrimPrefix(content, "\ufeff")); content != "" {
 		d.lines = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	}
 	start := 0
@@ -56,7 +58,7 @@ func defines(line string) bool {
 }
 
 func shown(line string) string {
-	if line = strings.TrimSuffix(line, "\r"); len(line) > longestLine {
+	if len(line) > longestLine {
 		line = fmt.Sprintf("%s… and %d more bytes", line[:longestLine], len(line)-longestLine)
 	}
 	return text.Printable(line)
@@ -70,7 +72,7 @@ func (d *Document) Text(number int) string {
 	if number < 1 || number > len(d.lines) {
 		return ""
 	}
-	return strings.TrimSuffix(d.lines[number-1], "\r")
+	return d.lines[number-1]
 }
 
 // Line returns a line to draw. It is plain until the cache has coloured it.
