@@ -34,6 +34,21 @@ func TestWriteAPartialFix(t *testing.T) {
 	r.holds("cart.py", fixedLine)
 }
 
+func TestWriteASuggestion(t *testing.T) {
+	t.Parallel()
+	// Only dropping a call passes the test.
+	r := setup{}.repair(t, map[string]string{
+		"tags.py":      "def clean(tag):\n    return tag.strip().upper()\n",
+		"test_tags.py": "from tags import clean\n\n\ndef test_clean():\n    assert clean(' tEa ') == 'tEa'\n",
+	}, "--mode", "auto")
+	r.sees("SUGGESTION", "? finish", "Doubt", "w write it anyway", "!REPAIRED")
+	r.holds("tags.py", "upper")
+	r.press("w").sees("The suggestion is written", "!w write").press("q").exits(1)
+	if content, err := os.ReadFile(filepath.Join(r.project, "tags.py")); err != nil || strings.Contains(string(content), "upper") {
+		t.Errorf("the suggestion was not written (%v):\n%s", err, content)
+	}
+}
+
 func TestOnlyATypedKeyApprovesOrWrites(t *testing.T) {
 	t.Parallel()
 	r := repair(t)

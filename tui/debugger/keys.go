@@ -56,6 +56,8 @@ var decisionKeys = group{Title: "Deciding on a patch", When: (*Model).canDecide,
 var endingKeys = group{Title: "At the end", Bindings: []binding{
 	{Keys: "w", Label: "write", Help: "write the verified fix to the project", Deliberate: true,
 		When: func(m *Model) bool { return m.canWrite(m.state().Repaired()) }, Do: func(m *Model) { m.send(event.Write) }},
+	{Keys: "w", Label: "write it anyway", Help: "write a suggestion: a patch that passes, but was not accepted", Deliberate: true,
+		When: func(m *Model) bool { return m.canWrite(m.state().Suggested()) }, Do: func(m *Model) { m.send(event.Write) }},
 	{Keys: "w", Label: "write partial fix", Help: "write a fix that leaves some tests failing", Deliberate: true,
 		When: func(m *Model) bool { return m.canWrite(m.state().Partial()) }, Do: func(m *Model) { m.send(event.Write) }},
 	{Keys: "B", Label: "extend the budget", Help: "add to a spent budget, and go on", Do: (*Model).extend,

@@ -58,7 +58,8 @@ func story() []event.Body {
 		step("apply_patch", event.Observed{}, event.Patched{By: odd, Candidate: "plus", Revision: patched}),
 		step("run_tests", event.Observed{Tests: &report.Tests{Results: []report.Test{{ID: odd, Outcome: report.Passed}}}}),
 		[]event.Body{
-			event.Judged{Verdict: report.Verdict{Ruling: report.Verified, Fixed: []string{odd}, Flags: []string{odd}}},
+			event.Judged{Verdict: report.Verdict{Ruling: report.Verified, Fixed: []string{odd}, Flags: []string{odd},
+				Evidence: report.Evidence{Strength: report.Weak, Doubts: []string{"It drops a call. " + odd, "It has a rival."}}}},
 			event.Recorded{Before: recording("1"), After: recording(odd), Revision: patched}, event.Paused{Why: event.ForApproval},
 		})
 }
@@ -146,6 +147,27 @@ func frameAt(bodies []event.Body) string {
 func TestWarningsSurviveTheSmallestLayout(t *testing.T) {
 	frame := frameAt(story())
 	for _, want := range []string{"NO SANDBOX", "code is sent out", "! Flagged", "YOUR CALL", "a approve", "q quit"} {
+		if !strings.Contains(frame, want) {
+			t.Errorf("%q is not on the screen:\n%s", want, frame)
+		}
+	}
+}
+
+func TestTheFirstDoubtStandsAboveTheKeyThatOverrulesIt(t *testing.T) {
+	suggested := append(story(), event.Continued{}, event.Kept{Suggestion: true}, event.Ended{Ending: event.Escalated})
+	for key, bodies := range map[string][]event.Body{" a approve": story(), " w write it anyway": suggested} {
+		rows := strings.Split(frameAt(bodies), "\n")
+		if !strings.HasPrefix(rows[22], " Doubt 1 of 2: It drops a call.") || !strings.HasPrefix(rows[23], key) {
+			t.Errorf("no doubt above %q:\n%s", key, strings.Join(rows, "\n"))
+		}
+	}
+}
+
+func TestTheEvidenceListsEveryDoubt(t *testing.T) {
+	screen := liveAt(numbered(story()))
+	screen.Update(tea.WindowSizeMsg{Width: 80, Height: 100})
+	frame := ansi.Strip(screen.View())
+	for _, want := range []string{"Evidence  weak", "Doubt     It drops a call.", "Doubt     It has a rival."} {
 		if !strings.Contains(frame, want) {
 			t.Errorf("%q is not on the screen:\n%s", want, frame)
 		}

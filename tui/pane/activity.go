@@ -135,5 +135,5 @@ func survivors(search *report.Search, width int) []text.Line {
 	for i, survivor := range search.Survivors[:min(len(search.Survivors), previewItems)] {
 		rows = append(rows, text.Hang(text.Format(text.Good, "%8d  ", i+1), text.Plain, cmp.Or(survivor.Idea, survivor.By), width)...)
 	}
-	return append(rows, strength(search, width)...)
+	return append(rows, grade(report.Evidence{Strength: search.Strength, Reason: search.Evidence}, width)...)
 }

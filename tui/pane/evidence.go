@@ -65,9 +65,10 @@ func (p *Patch) warnings(snap Snapshot, width int) (rows []text.Line) {
 func (p *Patch) evidence(snap Snapshot, width int) []text.Line {
 	rows := p.rivalry(width)
 	if rival := p.Rival(); rival != nil {
-		return append(rows, origin(*rival, nil, width)...)
+		return append(rows, slices.Concat(origin(*rival, width), text.Field("Weakness", text.Warn, rival.Weakness, width))...)
 	}
-	if verdict := p.verdict(snap); verdict != nil {
+	verdict := p.verdict(snap)
+	if verdict != nil {
 		rows = slices.Concat(rows,
 			text.Field("Fixes", text.Good, testNames(verdict.Fixed), width),
 			text.Field("Breaks", text.Bad, testNames(verdict.Broken), width),
@@ -78,7 +79,15 @@ func (p *Patch) evidence(snap Snapshot, width int) []text.Line {
 	}
 	for _, part := range p.parts(snap) {
 		candidate := cmp.Or(part.Search.Survivor(part.Candidate), &report.Candidate{By: part.By})
-		rows = append(rows, origin(*candidate, part.Search, width)...)
+		rows = append(rows, origin(*candidate, width)...)
+		var evidence report.Evidence
+		if verdict != nil && verdict.Keeps() {
+			evidence = part.Evidence()
+		}
+		if len(evidence.Doubts) == 0 { // a doubt would say the same
+			rows = append(rows, text.Field("Weakness", text.Warn, candidate.Weakness, width)...)
+		}
+		rows = append(rows, grade(evidence, width)...)
 	}
 	return rows
 }
@@ -93,23 +102,20 @@ func (p *Patch) parts(snap Snapshot) []event.Proposal {
 	return then.KeptProposals()
 }
 
-// origin says who found a patch, and how far the search that ranked it first trusts it.
-func origin(candidate report.Candidate, search *report.Search, width int) []text.Line {
-	rows := slices.Concat(
-		text.Field("By", text.Plain, strings.TrimSuffix(candidate.By+": "+candidate.Idea, ": "), width),
-		text.Field("Weakness", text.Warn, candidate.Weakness, width))
-	if search != nil && len(search.Survivors) > 0 && search.Survivors[0].ID == candidate.ID {
-		rows = append(rows, strength(search, width)...)
-	}
-	return rows
+func origin(candidate report.Candidate, width int) []text.Line {
+	return text.Field("By", text.Plain, strings.TrimSuffix(candidate.By+": "+candidate.Idea, ": "), width)
 }
 
-func strength(search *report.Search, width int) []text.Line {
-	ink := text.Plain
-	if search.Strength == report.Weak {
-		ink = text.Warn
+// grade draws how far a patch can be trusted: what speaks for it, or else every doubt.
+func grade(evidence report.Evidence, width int) []text.Line {
+	if len(evidence.Doubts) == 0 {
+		return text.Field("Evidence", text.Plain, strings.Trim(string(evidence.Strength)+": "+evidence.Reason, ": "), width)
 	}
-	return text.Field("Evidence", ink, strings.Trim(string(search.Strength)+": "+search.Evidence, ": "), width)
+	rows := text.Field("Evidence", text.Warn|text.Bold, string(evidence.Strength), width)
+	for _, doubt := range evidence.Doubts {
+		rows = append(rows, text.Field("Doubt", text.Warn, doubt, width)...)
+	}
+	return rows
 }
 
 func (p *Patch) rivalry(width int) []text.Line {

@@ -37,6 +37,13 @@ func Overview(state *event.State, width int) (rows []text.Line) {
 	for _, note := range state.Notes {
 		field(map[bool]string{false: "Note", true: "Warning"}[note.Warning], note.Text)
 	}
+	doubts := state.Doubts()
+	if trial := state.OnTrial(); trial != nil {
+		doubts = append(doubts, trial.Evidence().Doubts...)
+	}
+	for _, doubt := range doubts {
+		field("Doubt", doubt)
+	}
 	if state.End != nil {
 		field("Ending", string(state.End.Ending)+": "+state.End.Cause)
 	}

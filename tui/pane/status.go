@@ -18,16 +18,25 @@ type Status struct {
 	Badge    string
 	Ink      text.Style
 	Message  string
+	doubts   []string
 	progress report.Progress
 }
 
-// View draws the status on up to three rows.
+// View draws the status. Its first doubt comes last, right above the key that would overrule it.
 func (s Status) View(width int) string {
 	badge := text.Join(text.Space(1), text.Of(s.Ink|text.Badge, " "+s.Badge+" "), text.Space(1))
 	if s.Ink == text.Accent { // work in progress changes often, and must not move the panes
 		return meter(badge.Add(text.Plain, s.Message), s.progress, width)
 	}
-	return brief(text.Hang(badge, text.Plain, cmp.Or(s.Message, " "), width-1), width)
+	view := brief(text.Hang(badge, text.Plain, cmp.Or(s.Message, " "), width-1), width)
+	if len(s.doubts) == 0 {
+		return view
+	}
+	label := text.Of(text.Warn|text.Bold, " Doubt: ")
+	if len(s.doubts) > 1 {
+		label = text.Format(text.Warn|text.Bold, " Doubt 1 of %d: ", len(s.doubts))
+	}
+	return ui.Stack(view, brief(text.Hang(label, text.Warn, s.doubts[0], width-1), width))
 }
 
 // Notice draws a note or a warning, or nothing without one.
@@ -111,6 +120,7 @@ func pauseStatus(snap Snapshot) Status {
 		status.Badge, status.Message = "QUESTION", pause.Text
 	case pause.Why == event.ForApproval && trial != nil && trial.Verdict != nil:
 		status.Badge, status.Message = "YOUR CALL", "Keep this patch? It "+trial.Verdict.Grounds()+"."
+		status.doubts = trial.Evidence().Doubts
 	case pause.Why == event.AtBreakpoint:
 		status.Badge, status.Message = "BREAKPOINT", "Stopped at "+pause.Text+". "+status.Message
 	case status.Message == "":
@@ -124,12 +134,16 @@ func endStatus(state *event.State, project string) Status {
 	switch {
 	case IsWritten(state) && state.Repaired():
 		return Status{Badge: "WRITTEN", Ink: text.Good, Message: "The fix is written to " + cmp.Or(project, "the project") + "."}
+	case IsWritten(state) && state.Suggested():
+		return Status{Badge: "WRITTEN", Ink: text.Warn, Message: "The suggestion is written to " + cmp.Or(project, "the project") + ".", doubts: state.Doubts()}
 	case IsWritten(state):
 		return Status{Badge: "WRITTEN", Ink: text.Warn, Message: "The partial fix is written. Some tests still fail."}
 	case state.Repaired() && project != "":
 		return Status{Badge: "REPAIRED", Ink: text.Good, Message: "All tests pass. Press w to write the fix to " + project + "."}
 	case state.Repaired():
 		return Status{Badge: "REPAIRED", Ink: text.Good, Message: "All tests pass."}
+	case state.Suggested():
+		return Status{Badge: "SUGGESTION", Ink: text.Warn, Message: "All tests pass, but the evidence is not enough to accept it.", doubts: state.Doubts()}
 	case state.Partial():
 		return Status{Badge: "PARTIAL FIX", Ink: text.Warn, Message: "With this patch " + state.CheckpointTests.Tally() + ". " + cause}
 	case state.End.Ending == event.Succeeded:

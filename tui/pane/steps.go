@@ -109,6 +109,8 @@ func outcome(snap Snapshot, step *event.Step) (sign, summary text.Line) {
 		return text.Of(text.Accent, working(snap)), text.Of(text.Muted, snap.Progress.Text)
 	case step.Status == event.Interrupted:
 		return text.Of(text.Warn, "‖"), text.Of(text.Muted, step.Summary)
+	case step.Summary == string(event.Escalated) && snap.State.Suggested():
+		return text.Of(text.Warn, "?"), text.Of(text.Warn, "a suggestion")
 	case step.Status != event.OK, step.Summary == string(event.Failed), step.Summary == string(event.Escalated):
 		return text.Of(text.Bad, "✗"), text.Of(text.Bad, step.Summary)
 	}
