@@ -46,6 +46,9 @@ func Field(name string, style Style, s string, width int) []Line {
 
 // Fold breaks a line into pieces of at most width cells, losing nothing. There is at least one.
 func (l Line) Fold(width int) []Line {
+	if l.Width() <= width {
+		return []Line{l}
+	}
 	var pieces []Line
 	var piece Line
 	used := 0
