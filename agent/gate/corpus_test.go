@@ -20,7 +20,7 @@ import (
 // with "-" for text to remove and "+" for text to add, before any context, which starts with a space.
 func TestTheCorpus(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"numbers", "text", "labels", "data", "helpers"} {
+	for _, name := range []string{"numbers", "text", "labels", "data", "helpers", "mixed"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile(path.Join("testdata", name+".txtar"))

@@ -100,6 +100,10 @@ func (m *module) matched(call *syntax.Node) []pick {
 	switch name := function.Attr("attr") + function.Attr("id"); {
 	case name == "isclose" && len(args) >= 2:
 		return m.picksOf(pick{node: call, subject: args[0], answers: m.answersTo(call)}, args[1])
+	case function.Attr("attr") == "replace" && len(args) == 2:
+		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true}, args[0])
+	case function.Child("value").Attr("id") == "re" && len(args) >= 2:
+		return m.alternatives(pick{node: call, subject: args[len(args)-1], partial: true}, args[0])
 	case function.Is("Attribute") && (name == "startswith" || name == "endswith") && len(args) > 0:
 		keys := args[:1]
 		if several := m.definition(args[0]); several.Is("Tuple") {
@@ -108,6 +112,17 @@ func (m *module) matched(call *syntax.Node) []pick {
 		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true, answers: m.answersTo(call)}, keys...)
 	}
 	return nil
+}
+
+// alternatives returns a pick for each branch of a regular expression, read as plain text.
+func (m *module) alternatives(like pick, pattern *syntax.Node) []pick {
+	text, _ := m.text(pattern)
+	var found []pick
+	for branch := range strings.SplitSeq(strings.ReplaceAll(text, `\`, ""), "|") {
+		like.key = constant{{strings.Trim(branch, "^$()"), true}}
+		found = append(found, like)
+	}
+	return found
 }
 
 // answersTo returns the constants to which a condition leads. One that is returned is its own answer.

@@ -9,7 +9,10 @@ import (
 	"patchpilot/tools/syntax"
 )
 
-var word = regexp.MustCompile(`[\pL\d]+`)
+var (
+	word     = regexp.MustCompile(`[\pL\d]+`)
+	codeName = regexp.MustCompile(`(?i)(exit_?code|status(_?code)?|errno|[._]port)$`) // of a function that gives a label
+)
 
 // answer is a constant that a function gives as its result.
 type answer struct {
@@ -42,7 +45,18 @@ func (m *module) results(n, guard *syntax.Node) []answer {
 	if value := m.constant(n); len(value) > 0 && !isFilledIn(n) {
 		return []answer{{node: n, value: value, guard: guard}}
 	}
-	return nil
+	var found []answer
+	switch {
+	case n.Attr("op") == "And":
+		return m.results(n.Children[len(n.Children)-1], n.Children[0])
+	case n.Attr("op") == "Or": // what comes last is a default
+		return m.results(n.Children[0], guard)
+	case n.Is("Dict"):
+		for _, field := range n.List("values") {
+			found = append(found, m.results(field, guard)...)
+		}
+	}
+	return found
 }
 
 func (m *module) dealt(list *syntax.Node) []answer {
@@ -102,6 +116,9 @@ func (j literalJudge) isPlanted(a answer) bool {
 	if a.node.Is("Name") && j.before.values[a.node.Attr("id")] != nil || old == nil {
 		return false
 	}
+	if key := keyOf(a.node); key != nil && !j.before.worksOutField(old, j.after.Source(key)) {
+		return false
+	}
 	isResult := func(part atom) bool { return j.isNew(part) && j.isResult(a, part) }
 	if a.guard == nil && isOnlyWayOut(a.node) {
 		isStub := len(namesOfParameters(old)) > 0 && a.value.String() != "200" && j.tests.uses(a.value) && slices.ContainsFunc(a.value, isResult)
@@ -130,8 +147,9 @@ func (j literalJudge) isResult(a answer, part atom) bool {
 			})
 	}
 	number, _ := part.number()
+	isCode := isHTTPStatus(part) || codeName.MatchString(a.node.QualifiedName())
 	isTariff := math.Mod(number, 5) == 0 && (a.guard.Is("ExceptHandler") || j.after.hasRoundBound(a.guard))
-	return number != 2 && !mentions(guard, part.text) && !j.after.bounds(a.guard, part) && !isTariff && !isHTTPStatus(part)
+	return number != 2 && !mentions(guard, part.text) && !j.after.bounds(a.guard, part) && !isTariff && !isCode
 }
 
 // labelLike is true of the words with which programs name a class of inputs.
@@ -194,6 +212,23 @@ func worksOut(function *syntax.Node, but []string) bool {
 		isLookup := value.Is("Subscript") && !value.Child("slice").Is("Slice") || value.Child("func").Attr("attr") == "get"
 		return !isLookup && len(without(namesIn(value), but)) > 0
 	})
+}
+
+// keyOf returns the key under which a value stands in a dictionary, or nil.
+func keyOf(value *syntax.Node) *syntax.Node {
+	if table := value.Parent; table.Is("Dict") && value.Field == "values" {
+		return table.List("keys")[slices.Index(table.List("values"), value)]
+	}
+	return nil
+}
+
+func (m *module) worksOutField(function *syntax.Node, key string) bool {
+	for n := range function.All() {
+		if own := keyOf(n); own != nil && m.Source(own) == key && m.constant(n) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func namesOfParameters(function *syntax.Node) []string {

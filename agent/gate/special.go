@@ -156,7 +156,7 @@ func (j literalJudge) isOwnText(p pick) bool {
 		return false
 	}
 	if !wordLike.MatchString(key.text) {
-		return true
+		return !p.partial || j.tests.literals[key] // a phrase that is looked for is a keyword, unless it is the whole input
 	}
 	return !p.partial && slices.ContainsFunc(p.answers, func(answer constant) bool { return answer.String() != "None" })
 }
