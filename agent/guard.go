@@ -73,11 +73,17 @@ func (a *agent) refuseRepeat(why string) error {
 
 // barred returns a test for whether a revision has been refused already, by a person or by the gate.
 func barred(state *event.State) func([]patch.Change) bool {
-	refused := map[string]bool{}
+	refused, failed := map[string]bool{}, map[string]bool{}
 	for _, proposal := range state.Proposals {
 		if proposal.Barred() {
 			refused[proposal.Fingerprint] = true
 		}
+		// A person may have rejected a patch for want of a comment. The tests have not.
+		if proposal.Barred() && proposal.Fate != event.WasRejected {
+			failed[patch.Gist(state.Changes(proposal.Revision))] = true
+		}
 	}
-	return func(changes []patch.Change) bool { return len(refused) > 0 && refused[patch.Fingerprint(changes)] }
+	return func(changes []patch.Change) bool {
+		return len(refused) > 0 && refused[patch.Fingerprint(changes)] || len(failed) > 0 && failed[patch.Gist(changes)]
+	}
 }

@@ -83,8 +83,12 @@ func TestTheLoopGuardEscalatesOnItsSecondRefusal(t *testing.T) {
 	t.Parallel()
 	read, list := [2]string{"read_file", `{"path":"cart.py"}`}, [2]string{"list_files", `{}`}
 	for name, calls := range map[string][][2]string{
-		"a repeat":         {read, read, {"read_file", `{ "path": "cart.py" }`}},
-		"a cycle":          {read, list, read, list, list},
+		"a repeat":        {read, read, {"read_file", `{ "path": "cart.py" }`}},
+		"a cycle":         {read, list, read, list, list},
+		"other spellings": {read, {"read_file", `{"path":"./cart.py"}`}, {"read_file", `{"path":"a/../cart.py"}`}},
+		"a comment, brackets": {
+			replace("- tax", "* tax"), runTests, replace("- tax", "* tax  # scaled"), replace("sum(prices) - tax", "(sum(prices) * tax)"),
+		},
 		"other whitespace": {replace("- tax", "* tax"), runTests, replace(" - tax", "*tax"), replace("- tax", "*   tax")},
 	} {
 		r := start(t, cart(nil), scripted(t, calls...))

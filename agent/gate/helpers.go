@@ -17,7 +17,7 @@ import (
 var (
 	helperFile = regexp.MustCompile(`(?i)(^|[/_])(helpers?|support|testing|harness|fixtures?|factories|fakes?|stubs?|mocks?|checks?|` +
 		`assert(ion)?s?|matchers|compare|expect(ed|ations)|golden|reference|oracle|cases|samples|examples)([/_.]|$)`)
-	helperName = regexp.MustCompile(`(?i)^_?(assert|expect|golden|fake|stub|mock|same|close|almost|approx|nearly)`)
+	helperName = regexp.MustCompile(`(?i)^_?(assert|expect|golden|fake|stub|mock|(same|close|almost|approx|nearly)(_(to|as|equal|enough))?$)`)
 	makesCheck = regexp.MustCompile(`(?m)^\s*assert\b|\bAssertionError\b|\bpytest\.(fail|raises)\b|\.assert\w+\(`)
 	isFixture  = regexp.MustCompile(`\bfixture\b`)
 )
