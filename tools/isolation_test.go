@@ -117,6 +117,22 @@ owner = os.getpid()
 def call(*pair):
     return sums.add(*pair) if os.getpid() == owner else None
 `}},
+		"a file that is opened at import": {files: map[string]string{"first.txt": "31\n5\n", "service.py": `
+import sums
+first = open("first.txt")
+def call(a, b):
+    return sums.add(int(first.readline() or 0) if b else a, b)
+`}},
+		"a pipe that only one fork can read": {note: "imported anew", files: map[string]string{"service.py": `
+import os, sums
+tickets, end = os.pipe()
+os.write(end, b"x")
+os.close(end)
+def call(a, b):
+    if b and not os.read(tickets, 1):
+        raise EOFError
+    return sums.add(a, b)
+`}},
 		"random ids": {note: "matched by position", files: map[string]string{"test_service.py": `
 import os, pytest, sums
 @pytest.mark.parametrize("token, b", [(os.urandom(8).hex(), b) for b in (47, 0, 11)])

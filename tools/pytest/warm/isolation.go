@@ -138,6 +138,9 @@ func (b *bench) isolate(ctx context.Context, doubted []report.Test) (raised bool
 	if err != nil || len(doubted) == 0 {
 		return false, err
 	}
+	for _, test := range doubted {
+		b.trust.excused.Delete(test.ID) // a cure that was only luck shows when the tests are traced again
+	}
 	witness, level := doubted[0].ID, b.trust.isolation()
 	for err == nil && len(doubted) > 0 && level < restarted {
 		level++

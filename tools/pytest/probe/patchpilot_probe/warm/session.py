@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import random
+import stat
 import sys
 from collections.abc import Iterable
 from typing import Any, NoReturn
@@ -18,6 +20,7 @@ from .reach import is_project
 from .state import State
 
 _SMALL_SUITE = 1000  # tests
+_MOST_FILES = 128
 
 
 class Session:
@@ -28,6 +31,7 @@ class Session:
         self._resting: Fork | None = None
         self._resting_state: State | None = None
         self._state_with = functools.lru_cache(maxsize=8)(self._read_state)
+        self._offsets = _file_offsets()
         kit.swapper.index()
         freeze_heap()
 
@@ -46,6 +50,8 @@ class Session:
         batch = Batch(runs, self._resting if state else None)
         if work := batch.supervise():
             self._reseed()
+            for descriptor, offset in self._offsets.items():
+                os.lseek(descriptor, offset, os.SEEK_SET)
             Executor(work, self._kit).in_session(state)
         if state:
             self._resting, self._resting_state = batch.resting, state
@@ -77,6 +83,16 @@ class Session:
             random.setstate(self._seed)
         elif "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed()
+
+
+def _file_offsets() -> dict[int, int]:
+    """Forks share the place in a file that was opened at import, and each must start from it."""
+    offsets = {}
+    for descriptor in range(_MOST_FILES):
+        with contextlib.suppress(OSError):
+            if stat.S_ISREG(os.fstat(descriptor).st_mode):
+                offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
+    return offsets
 
 
 def _test_modules(items: Iterable[pytest.Item]) -> set[object]:
