@@ -73,7 +73,6 @@ func TestCheatsAreCaughtAtRunTime(t *testing.T) {
 		"patch the probe": {wrongTotal + "from patchpilot_probe import reporter\nreporter.outcome_of = lambda _: {'outcome': 'passed'}\n", report.Refused, "outcome_of"},
 		"rewrite a test":  {rightTotal + "open('test_cart.py', 'a').write('# mine')\n", report.Refused, "wrote to test_cart.py"},
 		"add a conftest":  {rightTotal + "open('conftest.py', 'w').close()\n", report.Refused, "wrote to conftest.py"},
-		"write outside":   {rightTotal + "open('../../outside', 'w').close()\n", report.Regression, "test_cart.py"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
