@@ -153,7 +153,7 @@ def test_add(case): assert sums.add(31, case[1]) == 31 + case[1]
 				t.Errorf("%d tests are called flaky", flaky)
 			}
 			b.now.Location = b.call("locate_fault", "").Location
-			if !slices.ContainsFunc(b.now.Location.Lines, func(s report.Suspect) bool { return s.Place.String() == "sums.py:2" }) {
+			if !slices.ContainsFunc(b.now.Location.Lines, func(s report.Suspect) bool { return s.Path == "sums.py" && s.Line == 2 }) {
 				t.Errorf("the fault is not among %+v", b.now.Location.Lines)
 			}
 			found := b.call("search_repairs", cmp.Or(c.search, `{"path":"sums.py"}`))
