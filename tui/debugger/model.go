@@ -1,5 +1,8 @@
 // Package debugger is the screen on which a run is watched and steered. It joins a feed to the
 // panes; keys.go lists all that a person can do.
+//
+// A new view is a ui.Dialog that a key opens, as stepper.go is; for plain text, ui.NewPager is enough.
+// A new pane is a pane.Model, with an id and a rectangle in layout.go and a place in withPanes.
 package debugger
 
 import (
