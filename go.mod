@@ -28,6 +28,7 @@ require (
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/posener/complete v1.2.3
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/samber/lo v1.53.0
 	github.com/tidwall/gjson v1.20.6
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0

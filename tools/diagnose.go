@@ -55,7 +55,7 @@ func (box *Toolbox) locateFault(ctx context.Context, now Situation, _ LocateFaul
 
 // locate gives an empty ranking if the tests cannot be traced: a model can still go by their tracebacks.
 func (box *Toolbox) locate(ctx context.Context, now Situation) (location *report.Location, notes []string) {
-	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Marks)
+	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Marks, nil)
 	if err != nil {
 		return &report.Location{}, []string{"the tests could not be traced: " + err.Error()}
 	}

@@ -1,177 +1,65 @@
 package locate
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 )
 
-const moduleName = "<module>"
-
-// files parses each file of the project at most once, for the length of one call of Locate.
+// files is the project's source for the length of one call of Locate. Imports lead only to files
+// that may be edited.
 type files struct {
-	code   source.Code
-	parse  func(path string) (*syntax.File, error)
-	parsed map[string]*file
-	python []string
+	*syntax.Resolver
+	canEdit func(path string) bool
+	reads   map[*syntax.Module]map[int][]*syntax.Node
 }
 
 func newFiles(ctx context.Context, code source.Code) *files {
-	f := &files{code: code, parsed: map[string]*file{}}
-	f.parse = func(path string) (*syntax.File, error) { return code.File(ctx, path) }
-	for _, name := range code.Files() {
-		if strings.HasSuffix(name, ".py") {
-			f.python = append(f.python, name)
-		}
-	}
+	f := &files{reads: map[*syntax.Module]map[int][]*syntax.Node{}}
+	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool { return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil })
+	editable := lo.Keyify(paths)
+	f.canEdit = func(path string) bool { return lo.HasKey(editable, path) }
+	f.Resolver = syntax.NewResolver(paths, func(path string) *syntax.File {
+		file, _ := code.File(ctx, path) // one that cannot be read holds no suspect
+		return file
+	})
 	return f
 }
 
-// preload parses what is sure to be needed.
-func (f *files) preload(tests []report.Test) {
-	for _, test := range tests {
-		for _, frame := range test.Frames {
-			f.get(frame.Path)
-		}
-	}
-}
-
-// get returns nil for a file that cannot be read: it holds no suspect.
-func (f *files) get(path string) *file {
-	if known, ok := f.parsed[path]; ok {
-		return known
-	}
-	f.parsed[path] = nil
-	if parsed, err := f.parse(path); err == nil {
-		f.parsed[path] = newFile(path, parsed, f.code.Workspace.CanEdit(path) == nil)
-	}
-	return f.parsed[path]
-}
-
-func (f *files) editable(path string) *file {
-	known, ok := f.parsed[path]
-	if !ok && f.code.Workspace.CanEdit(path) == nil {
-		known = f.get(path)
-	}
-	if known == nil || !known.editable {
+// editable returns nil for a file that may not be edited, or cannot be read.
+func (f *files) editable(path string) *syntax.Module {
+	if !f.canEdit(path) {
 		return nil
 	}
-	return known
+	return f.Module(path)
 }
 
-// file is a parsed file with what is defined outside its functions.
-type file struct {
-	*syntax.File
-	path     string
-	editable bool
-	units    []*syntax.Node            // functions and other statements of the module and its classes, outermost first
-	defined  map[string][]*syntax.Node // the units that bind or fill each name
-	byLine   map[int][]*syntax.Node    // the names and attributes that each line reads
-}
-
-func newFile(path string, parsed *syntax.File, editable bool) *file {
-	f := &file{File: parsed, path: path, editable: editable, defined: map[string][]*syntax.Node{}}
-	f.addUnits(parsed.Root)
-	return f
-}
-
-func (f *file) addUnits(block *syntax.Node) {
-	if block == nil {
-		return
+func (f *files) functionAt(place report.Place) report.Function {
+	function := report.Function{Path: place.Path, Name: "<module>", Start: place.Line, End: place.Line}
+	if outer := f.Module(place.Path).OuterAt(place.Line); outer != nil {
+		function.Name, function.Start, function.End = cmp.Or(outer.QualifiedName(), function.Name), outer.FirstLine(), outer.EndLine
 	}
-	for _, node := range block.Children {
-		switch node.Field {
-		case "body", "orelse", "finalbody", "handlers":
-		default:
-			continue
-		}
-		f.units = append(f.units, node)
-		for _, name := range boundBy(node) {
-			f.defined[name] = append(f.defined[name], node)
-		}
-		if node.Is("ClassDef", "If", "Try", "ExceptHandler", "With", "For") {
-			f.addUnits(node)
-		}
-	}
+	return function
 }
 
-// boundBy returns the names that a statement binds, or whose value it changes.
-func boundBy(statement *syntax.Node) []string {
-	var names []string
-	switch {
-	case statement.IsFunction() || statement.Is("ClassDef"):
-		names = append(names, statement.Attr("name"))
-	case statement.Is("Import", "ImportFrom"):
-		for _, alias := range statement.List("names") {
-			names = append(names, aliasName(alias))
-		}
-	case statement.Is("Assign", "AnnAssign", "AugAssign"):
-		for _, target := range append(statement.List("targets"), statement.List("target")...) {
-			for node := range target.All() {
-				if node.Is("Name") && node.Field != "slice" {
-					names = append(names, node.Attr("id"))
-				}
-			}
-		}
-	case statement.Is("Expr"):
-		if owner := statement.Child("value").Child("func").Child("value"); owner.Is("Name") {
-			names = append(names, owner.Attr("id"))
-		}
-	}
-	return names
-}
-
-func aliasName(alias *syntax.Node) string {
-	if name := alias.Attr("asname"); name != "" {
-		return name
-	}
-	name, _, _ := strings.Cut(alias.Attr("name"), ".")
-	return name
-}
-
-// unitAt returns the innermost unit that holds a line, or nil.
-func (f *file) unitAt(line int) *syntax.Node {
-	var found *syntax.Node
-	for _, unit := range f.units {
-		if unit.Line <= line && line <= unit.EndLine || unit.Line > line && unit.FirstLine() <= line {
-			found = unit
-		}
-	}
-	return found
-}
-
-func (f *file) functionAt(line int) report.Function {
-	unit := f.unitAt(line)
-	if unit == nil {
-		return report.Function{Path: f.path, Name: moduleName, Start: line, End: line}
-	}
-	name := unit.QualifiedName()
-	if name == "" {
-		name = moduleName
-	}
-	return report.Function{Path: f.path, Name: name, Start: unit.FirstLine(), End: unit.EndLine}
-}
-
-// reads returns the names and attributes that a line reads.
-func (f *file) reads(line int) []*syntax.Node {
-	if f.byLine == nil {
-		f.byLine = map[int][]*syntax.Node{}
-		for node := range f.Root.All() {
-			if isRead(node) {
-				f.byLine[node.EndLine] = append(f.byLine[node.EndLine], node)
+// readsOn returns the names and attributes that a line reads.
+func (f *files) readsOn(m *syntax.Module, line int) []*syntax.Node {
+	if f.reads[m] == nil {
+		f.reads[m] = map[int][]*syntax.Node{}
+		for n := range m.Root.All() {
+			if n.IsRead() {
+				f.reads[m][n.EndLine] = append(f.reads[m][n.EndLine], n)
 			}
 		}
 	}
-	return f.byLine[line]
+	return f.reads[m][line]
 }
 
-func isRead(node *syntax.Node) bool {
-	return node.Is("Name", "Attribute") && node.Attr("ctx") == "Load"
-}
-
-func nameOf(read *syntax.Node) string { return read.Attr("id") + read.Attr("attr") }
-
-func (f *file) place(line int) report.Place { return report.Place{Path: f.path, Line: line} }
+func lineOf(m *syntax.Module, line int) report.Place { return report.Place{Path: m.Path, Line: line} }

@@ -101,6 +101,25 @@ func Words(names string) []string {
 	return words
 }
 
+// Overlap is the share of a name's words that are among others, from 0 to 1. Words with one stem count as the same.
+func Overlap(name string, others []string) float64 {
+	own, shared := Words(name), 0
+	for _, word := range own {
+		if slices.ContainsFunc(others, func(other string) bool { return sameStem(word, other) }) {
+			shared++
+		}
+	}
+	return float64(shared) / float64(max(len(own), 1))
+}
+
+func sameStem(a, b string) bool {
+	const shortestStem = 4
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	return a == b || b == a+"s" || len(a) >= shortestStem && strings.HasPrefix(b, strings.TrimSuffix(a, "e"))
+}
+
 // Misspells reports whether one name could be a slip of the finger for another.
 func Misspells(a, b string) bool {
 	distance := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))

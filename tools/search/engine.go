@@ -5,6 +5,7 @@ package search
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -31,11 +32,11 @@ type Engine struct {
 
 // memory is what has been learned about one revision.
 type memory struct {
-	tried     map[uint64]bool
-	again     []candidate // to be tried once more, likeliest first
-	killers   []string    // passing tests that candidates have broken, the latest first
-	survivors []*survivor
-	stones    []*survivor // patches that fix no test but get one further
+	tried         map[uint64]bool
+	again         []candidate // to be tried once more, likeliest first
+	killers       []string    // passing tests that candidates have broken, the latest first
+	survivors     []*survivor
+	intermediates []*survivor // patches that fix no test but get one further
 }
 
 // Request says what to repair, where, and for how long.
@@ -53,6 +54,7 @@ type Request struct {
 
 	Refused  func([]report.Edit) bool // reports that a survivor was already tried or rejected
 	Progress func(report.Progress)
+	Dump     io.Writer // if set, gets a line of JSON for each candidate that is tried
 }
 
 // New returns an engine that runs its candidates in the pool.
@@ -70,7 +72,7 @@ type run struct {
 	ranker   *rank.Ranker
 	coverage *warm.Coverage
 	suite    *suite
-	meter    *meter
+	progress *progress
 }
 
 // Run returns the best patches that it can find, with the evidence for the first. Running out of
@@ -88,10 +90,10 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 	}
 	r := &run{
 		Request: request, memory: e.memory(request), code: request.Code, pool: pool, ranker: rank.Default(), coverage: coverage,
-		suite: newSuite(request.Tests, coverage), meter: newMeter(request.Progress),
+		suite: newSuite(request.Tests, coverage), progress: newProgress(request.Progress),
 	}
 	r.survivors = slices.DeleteFunc(r.survivors, r.refuses)
-	for _, s := range slices.Concat(r.survivors, r.stones) {
+	for _, s := range slices.Concat(r.survivors, r.intermediates) {
 		s.foundAt = 0 // candidates are counted anew in each run
 	}
 
@@ -99,8 +101,8 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 	if err := r.search(ctx, result); err != nil {
 		return nil, err
 	}
-	result.Tried = r.meter.tried
-	return result, r.conclude(ctx, result)
+	result.Tried = r.progress.tried
+	return result, r.rankRivals(ctx, result)
 }
 
 func (e *Engine) memory(request Request) *memory {
@@ -125,13 +127,35 @@ func (r *run) search(parent context.Context, result *report.Search) (err error) 
 	case len(r.Proposals) > 0:
 		err = r.screenProposals(ctx, result)
 	case !slices.ContainsFunc(r.survivors, (*survivor).isSound):
-		result.Spent, err = r.hunt(ctx)
+		result.Spent, err = r.findPatch(ctx)
 		result.Spent = result.Spent && len(r.Paths) == 0
 	}
 	if parent.Err() == nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return nil
 	}
 	return err
+}
+
+// findPatch tries single fixes, and on top of the most promising partial ones a second, until it has a
+// patch worth a cold run. It reports whether nothing is left to try.
+func (r *run) findPatch(ctx context.Context) (spent bool, err error) {
+	singles, err := r.revisionQueue(ctx)
+	if err != nil {
+		return false, err
+	}
+	for {
+		if err := r.tryCandidates(ctx, singles, r.newStopRule(singles).isOver); err != nil {
+			return false, err
+		}
+		partials := r.unfollowed()
+		if r.hasAnswer() || singles.isSpent() && len(partials) == 0 {
+			return singles.isSpent(), nil
+		}
+		// If this completes a patch, the next round may still find that one fix is enough.
+		if err := r.followUp(ctx, partials[:min(len(partials), followedAtOne)], 1); err != nil {
+			return false, err
+		}
+	}
 }
 
 // allows reports whether edits keep to the files and lines that the person has left open.

@@ -1,8 +1,11 @@
 package search_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +16,7 @@ import (
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
 	"patchpilot/tools/search"
+	"patchpilot/tools/search/rank"
 	"patchpilot/tools/source"
 	"patchpilot/tools/testkit"
 )
@@ -40,7 +44,7 @@ func open(t *testing.T, module string, checks ...string) *fixture {
 	t.Cleanup(pool.Close)
 	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
-	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil)
+	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil, nil)
 	testkit.Must(t, err)
 	return &fixture{t, code, pool, search.New(pool), search.Request{Code: code, Tests: &run.Tests, Location: location}}
 }
@@ -133,6 +137,33 @@ func TestACancelledSearchGoesOnWhereItStoppedUntilItIsSpent(t *testing.T) {
 	}
 	if rest := f.run(); !rest.Spent || rest.Tried == 0 || rest.Tried >= whole.Tried {
 		t.Errorf("tried %d more, of %d in all", rest.Tried, whole.Tried)
+	}
+}
+
+func TestEveryCandidateThatIsTriedIsDumpedInOrderWithItsFeatures(t *testing.T) {
+	f := open(t, total, totalChecks...)
+	var dump bytes.Buffer
+	f.request.Dump = &dump
+	found := f.run()
+	var results, templates []string
+	for line := range strings.Lines(dump.String()) {
+		var record struct {
+			Template, Result string
+			Features         map[string]float64
+			Score            float64
+		}
+		testkit.Must(t, json.Unmarshal([]byte(line), &record))
+		var features rank.Features
+		for name, value := range record.Features {
+			features = features.Plus(rank.Value(name, value))
+		}
+		if score := rank.Default().Score(features); math.Abs(score-record.Score) > 1e-9 {
+			t.Errorf("the features give %v in %s", score, line)
+		}
+		results, templates = append(results, record.Result), append(templates, record.Template)
+	}
+	if len(results) != found.Tried || results[0] != "complete" || templates[0] != "operator" || !slices.Contains(results, "fails") {
+		t.Errorf("%d were tried; dumped %v of %v", found.Tried, results, templates)
 	}
 }
 

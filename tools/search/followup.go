@@ -5,14 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 )
 
 const (
-	followUpLength = 1200 // candidates on top of one patch
-	deepestStack   = 3    // fixes on top of the first
-	mostStones     = 8
+	mostFollowed      = 6 // partial patches that get a search of their own
+	followedAtOne     = 2
+	followUpLength    = 1200 // candidates on top of one patch
+	deepestStack      = 3    // fixes on top of the first
+	mostIntermediates = 8
 
 	// A fix with at least this prior was dictated by an error, so another error after it is progress.
 	dictated = 2
@@ -20,18 +24,27 @@ const (
 	pastAssertion, pastCrash = 0.05, 0.25
 )
 
+// unfollowed returns the patches that a second fix might complete, best first.
+func (r *run) unfollowed() []*survivor {
+	all := slices.Concat(r.survivors, r.intermediates)
+	partials := slices.DeleteFunc(slices.Clone(all), func(s *survivor) bool { return s.followed })
+	allowed := max(mostFollowed-(len(all)-len(partials)), 0)
+	slices.SortStableFunc(partials, byPromise)
+	return partials[:min(len(partials), allowed)]
+}
+
 // followUp searches briefly on top of each patch, until one is completed.
 func (r *run) followUp(ctx context.Context, bases []*survivor, depth int) error {
 	for _, base := range bases {
 		if len(r.complete()) > 0 {
 			break
 		}
-		known := slices.Concat(r.survivors, r.stones)
+		known := slices.Concat(r.survivors, r.intermediates)
 		if err := r.searchOn(ctx, base); err != nil {
 			return err
 		}
 		base.followed = true
-		better := slices.DeleteFunc(slices.Concat(r.survivors, r.stones), func(s *survivor) bool { return slices.Contains(known, s) })
+		better := slices.DeleteFunc(slices.Concat(r.survivors, r.intermediates), func(s *survivor) bool { return slices.Contains(known, s) })
 		for _, s := range better {
 			s.followed = true // here or never
 		}
@@ -45,29 +58,29 @@ func (r *run) followUp(ctx context.Context, bases []*survivor, depth int) error 
 }
 
 func (r *run) searchOn(ctx context.Context, base *survivor) error {
-	d, err := newDraft(ctx, r.code, base)
+	v, err := newVariant(ctx, r.code, base)
 	if err != nil {
 		return err
 	}
-	failing, err := r.failuresOf(ctx, d)
+	failing, err := r.failuresOf(ctx, v)
 	if err != nil || len(failing) == 0 {
 		return err
 	}
-	s := r.newSpace(ctx, d, r.suspicionsOn(ctx, d, failing), failing)
-	end := r.meter.tried + followUpLength
-	return r.explore(ctx, s, func() bool {
-		return r.meter.tried >= end || slices.ContainsFunc(r.complete(), func(s *survivor) bool { return r.meter.tried >= s.foundAt+rivalLook })
+	s := r.newQueue(v, r.suspicionsOn(ctx, v, failing), failing)
+	end := r.progress.tried + followUpLength
+	return r.tryCandidates(ctx, s, func() bool {
+		return r.progress.tried >= end || slices.ContainsFunc(r.complete(), func(s *survivor) bool { return r.progress.tried >= s.foundAt+leastAfterFind })
 	})
 }
 
-// failuresOf returns the tests that fail on a draft, the first with how it fails now.
-func (r *run) failuresOf(ctx context.Context, d *draft) ([]report.Test, error) {
+// failuresOf returns the tests that fail on a variant, the first with how it fails now.
+func (r *run) failuresOf(ctx context.Context, v *variant) ([]report.Test, error) {
 	var failing []report.Test
-	for _, id := range slices.Concat(r.suite.failing, d.base.broke) {
-		if test := r.suite.tests[id]; !slices.Contains(d.base.Fixes, id) || test.Cause == report.Collection {
+	for _, id := range slices.Concat(r.suite.failing, v.base.broke) {
+		if test := r.suite.tests[id]; !slices.Contains(v.base.Fixes, id) || test.Cause == report.Collection {
 			test.Frames = slices.Clone(test.Frames)
 			for i, frame := range test.Frames {
-				test.Frames[i].Line = d.line(frame.Place)
+				test.Frames[i].Line = v.line(frame.Place)
 			}
 			failing = append(failing, test)
 		}
@@ -75,7 +88,7 @@ func (r *run) failuresOf(ctx context.Context, d *draft) ([]report.Test, error) {
 	if len(failing) == 0 {
 		return nil, nil
 	}
-	results, err := r.pool.Try(ctx, []warm.Trial{{Edits: d.base.Edits, Failing: []string{failing[0].ID}, Explain: true}})
+	results, err := r.pool.Try(ctx, []warm.Trial{{Edits: v.base.Edits, Failing: []string{failing[0].ID}, Explain: true}})
 	if err != nil {
 		return nil, err
 	}
@@ -88,37 +101,34 @@ func (r *run) failuresOf(ctx context.Context, d *draft) ([]report.Test, error) {
 	return failing, nil
 }
 
-// suspicionsOn weighs the lines of a draft: a model's own lines, or else those that were suspect and
+// suspicionsOn lists the lines of a variant: a model's own lines, or else those that were suspect and
 // those that a test reaches only now.
-func (r *run) suspicionsOn(ctx context.Context, d *draft, failing []report.Test) []suspicion {
+func (r *run) suspicionsOn(ctx context.Context, v *variant, failing []report.Test) []suspicion {
 	var lines []suspicion
-	for _, place := range d.written() {
-		lines = append(lines, suspicion{place, 1})
+	for _, place := range v.written() {
+		lines = append(lines, suspicion{place, rank.Is("site/written")})
 	}
-	others := 1.0
-	if d.base.By != bySearch {
-		others = 0.15
-	}
+	others := rank.When(v.base.By != bySearch, "site/outside-proposal")
 	for _, line := range r.suspicions() {
 		if r.suite.anyReaches(report.IDs(failing), extent{line.Path, line.Line, line.Line}) {
-			lines = append(lines, suspicion{report.Place{Path: line.Path, Line: d.line(line.Place)}, others * line.weight})
+			lines = append(lines, suspicion{report.Place{Path: line.Path, Line: v.line(line.Place)}, others.Plus(line.features)})
 		}
 	}
-	for i, place := range r.newlyReached(ctx, d, failing[0].ID) {
-		lines = append(lines, suspicion{place, others / (1 + float64(i)/8)})
+	for i, place := range r.newlyReached(ctx, v, failing[0].ID) {
+		lines = append(lines, suspicion{place, others.Plus(rank.Log("site/newly-reached", 1+float64(i)/8))})
 	}
 	return lines
 }
 
-// newlyReached returns the lines that a test runs on a draft and did not run before, the last first.
-func (r *run) newlyReached(ctx context.Context, d *draft, test string) []report.Place {
-	recording, err := r.pool.Record(ctx, test, d.base.Edits)
+// newlyReached returns the lines that a test runs on a variant and did not run before, the last first.
+func (r *run) newlyReached(ctx context.Context, v *variant, test string) []report.Place {
+	recording, err := r.pool.Record(ctx, test, v.base.Edits)
 	if err != nil {
-		return nil // the draft may not compile yet; the lines that were suspect remain
+		return nil // the variant may not compile yet; the lines that were suspect remain
 	}
 	seen := map[report.Place]bool{}
 	for _, place := range r.coverage.Lines(test) {
-		seen[report.Place{Path: place.Path, Line: d.line(place)}] = true
+		seen[report.Place{Path: place.Path, Line: v.line(place)}] = true
 	}
 	var places []report.Place
 	for _, tick := range slices.Backward(recording.Ticks) {
@@ -130,20 +140,20 @@ func (r *run) newlyReached(ctx context.Context, d *draft, test string) []report.
 }
 
 // getsFurther reports whether an attempt that fixes no test has still mended one of two faults.
-func (s *space) getsFurther(a *attempt) bool {
-	before := s.failures[a.first[0]]
+func (q *queue) getsFurther(a *attempt) bool {
+	before := q.failures[a.first[0]]
 	if a.gains() > 0 || a.result.Invalid || a.result.Exhausted || a.thorough {
 		return false
 	}
 	if len(before.Frames) > 0 && a.result.Line > before.Frames[0].Line {
-		return a.score >= pastCrash || a.score >= pastAssertion && !cutShort(before)
+		return a.score >= pastCrash || a.score >= pastAssertion && !failure.Crashed(before)
 	}
-	return a.fix.Prior(s.ranker) >= dictated && before.Exception != "" && !strings.Contains(a.result.Message, before.Message)
+	return a.fix.Prior(q.ranker) >= dictated && before.Exception != "" && !strings.Contains(a.result.Message, before.Message)
 }
 
-func (r *run) keepStone(ctx context.Context, in *space, a *attempt) {
-	stone := r.survivorOf(in, a)
-	if len(r.stones) < mostStones && r.settle(ctx, stone) == nil && !slices.ContainsFunc(r.stones, stone.isSame) {
-		r.stones = append(r.stones, stone)
+func (r *run) keepIntermediate(ctx context.Context, in *queue, a *attempt) {
+	intermediate := r.survivorOf(in, a)
+	if len(r.intermediates) < mostIntermediates && r.normalise(ctx, intermediate) == nil && !slices.ContainsFunc(r.intermediates, intermediate.isSame) {
+		r.intermediates = append(r.intermediates, intermediate)
 	}
 }

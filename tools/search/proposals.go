@@ -47,7 +47,7 @@ func (r *run) screenProposals(ctx context.Context, result *report.Search) error 
 // screenProposal returns the patch, if it can be built on, and why it did not survive, if it did not.
 func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s *survivor, miss string, err error) {
 	s = &survivor{Candidate: proposal, score: proposalScore, parts: 1, followed: true}
-	if err := r.settle(ctx, s); err != nil {
+	if err := r.normalise(ctx, s); err != nil {
 		return nil, "it cannot be applied: " + err.Error(), ctx.Err()
 	}
 	switch {
@@ -56,15 +56,15 @@ func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s 
 	case r.refuses(s):
 		return nil, "it was turned down before, or changes lines that are off limits", nil
 	}
-	r.meter.show(report.Place{Path: s.Edits[0].Path, Line: s.Edits[0].Line}, len(r.survivors))
+	r.progress.show(report.Place{Path: s.Edits[0].Path, Line: s.Edits[0].Line}, len(r.survivors))
 	results, err := r.pool.Try(ctx, []warm.Trial{{
-		Edits: s.Edits, Failing: r.suite.failing, Passing: r.endangered(ctx, s.Edits),
+		Edits: s.Edits, Failing: r.suite.failing, Passing: r.affectedTests(ctx, s.Edits),
 		All: true, Patience: proposalPatience, Explain: true,
 	}})
 	if err != nil {
 		return nil, "", err
 	}
-	r.meter.tried++
+	r.progress.tried++
 	result := results[0]
 	s.Fixes = slices.Concat(result.Fixed, result.Imported)
 	s.Complete = len(result.Fixed) == len(r.suite.failing) && result.Broke == ""

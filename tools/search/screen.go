@@ -11,23 +11,23 @@ import (
 )
 
 const (
-	mostScreened  = 12 // failing tests that run before a candidate has shown promise
-	mostForStones = 50 // passing tests
-	mostPartials  = 4
+	mostScreened        = 12 // failing tests that run before a candidate has shown promise
+	mostForIntermediate = 50 // passing tests
+	mostPartials        = 4
 )
 
-// bar is what a candidate must achieve, given what has been found, to be worth the passing tests.
-type bar struct {
-	gains  int  // failing tests to fix
-	stones bool // or it is enough to get a test further
-	rival  bool // a sound patch is known already
+// threshold is what a candidate must achieve, given what has been found, to be worth the passing tests.
+type threshold struct {
+	gains         int  // failing tests to fix
+	intermediates bool // or it is enough to get a test further
+	rival         bool // a sound patch is known already
 }
 
-func (r *run) bar() bar {
+func (r *run) threshold() threshold {
 	if len(r.complete()) > 0 {
-		return bar{gains: len(r.suite.failing), rival: slices.ContainsFunc(r.survivors, (*survivor).isSound)}
+		return threshold{gains: len(r.suite.failing), rival: slices.ContainsFunc(r.survivors, (*survivor).isSound)}
 	}
-	b := bar{gains: 1, stones: len(r.stones) < mostStones}
+	b := threshold{gains: 1, intermediates: len(r.intermediates) < mostIntermediates}
 	if len(r.survivors) >= mostPartials {
 		best := slices.MaxFunc(r.survivors, func(a, b *survivor) int { return len(a.Fixes) - len(b.Fixes) })
 		b.gains = len(best.Fixes) + 1
@@ -37,14 +37,14 @@ func (r *run) bar() bar {
 
 // screen puts attempts through rounds, each dearer and for fewer: their first tests, the quick passing
 // tests that run their lines, and then all the rest. It runs beside the search's own goroutine.
-func (r *run) screen(ctx context.Context, in *space, attempts []*attempt, least bar) error {
+func (r *run) screen(ctx context.Context, in *queue, attempts []*attempt, least threshold) error {
 	results, err := r.try(ctx, attempts, func(a *attempt) warm.Trial { return warm.Trial{Failing: a.first, All: a.thorough} })
 	if err != nil {
 		return err
 	}
 	var promising, further []*attempt
 	for i, a := range attempts {
-		if a.result = results[i]; least.stones && in.getsFurther(a) && !r.isWeak(ctx, a) {
+		if a.result = results[i]; least.intermediates && in.getsFurther(a) && !r.isWeak(ctx, a) {
 			further = append(further, a)
 		} else if r.showsPromise(a, least) {
 			promising = append(promising, a)
@@ -59,11 +59,11 @@ func (r *run) screen(ctx context.Context, in *space, attempts []*attempt, least 
 		}
 		least.rival = least.rival || r.isComplete(a) && !r.isWeak(ctx, a)
 	}
-	return r.checkStones(ctx, further)
+	return r.checkIntermediates(ctx, further)
 }
 
 // showsPromise judges the first round, and leaves only failing tests in the result.
-func (r *run) showsPromise(a *attempt, least bar) bool {
+func (r *run) showsPromise(a *attempt, least threshold) bool {
 	passed := len(a.result.Fixed)
 	a.result.Fixed = slices.DeleteFunc(a.result.Fixed, func(test string) bool { return !r.suite.tests[test].Repairable() })
 	switch {
@@ -82,7 +82,7 @@ func (r *run) showsPromise(a *attempt, least bar) bool {
 // finish runs the other failing tests on an attempt that has broken nothing so far. Slow passing tests
 // are run only on a patch that would be the first sound one, and only if that leaves the search its
 // budget; otherwise they are left to the cold run.
-func (r *run) finish(ctx context.Context, a *attempt, least bar) error {
+func (r *run) finish(ctx context.Context, a *attempt, least threshold) error {
 	// A test that crashed early says nothing of how long it takes to pass, so one that is cut gets more.
 	for trial := (warm.Trial{Edits: a.edits, All: true, Patience: a.patience}); a.survives() && !r.isComplete(a); trial.All = false {
 		trial.Failing = r.suite.failingExcept(a.result.Fixed)
@@ -118,7 +118,7 @@ func (r *run) isComplete(a *attempt) bool {
 
 func (r *run) runPassing(ctx context.Context, attempts []*attempt, choose func(quick, slow []string) []string) error {
 	results, err := r.try(ctx, attempts, func(a *attempt) warm.Trial {
-		a.passing = r.endangered(ctx, a.edits)
+		a.passing = r.affectedTests(ctx, a.edits)
 		return warm.Trial{Failing: slices.Concat(a.result.Fixed, a.result.Imported)[:1], Passing: choose(r.suite.bySpeed(a.passing))}
 	})
 	for i, result := range results {
@@ -129,14 +129,14 @@ func (r *run) runPassing(ctx context.Context, attempts []*attempt, choose func(q
 	return err
 }
 
-// checkStones runs some passing tests on attempts that only get a test further.
-func (r *run) checkStones(ctx context.Context, attempts []*attempt) error {
+// checkIntermediates runs some passing tests on attempts that only get a test further.
+func (r *run) checkIntermediates(ctx context.Context, attempts []*attempt) error {
 	results, err := r.try(ctx, attempts, func(a *attempt) warm.Trial {
-		quick := slices.DeleteFunc(r.endangered(ctx, a.edits), func(test string) bool { return r.suite.tests[test].Seconds > quickTest })
-		return warm.Trial{Failing: quick[:min(len(quick), mostForStones)]}
+		quick := slices.DeleteFunc(r.affectedTests(ctx, a.edits), func(test string) bool { return r.suite.tests[test].Seconds > quickTest })
+		return warm.Trial{Failing: quick[:min(len(quick), mostForIntermediate)]}
 	})
 	for i, result := range results {
-		attempts[i].isStone = result.Message == "" || result.Exhausted
+		attempts[i].isIntermediate = result.Message == "" || result.Exhausted
 	}
 	return err
 }
@@ -158,8 +158,8 @@ func (a *attempt) gains() int { return len(a.result.Fixed) + len(a.result.Import
 
 func (a *attempt) survives() bool { return a.checked && a.result.Broke == "" }
 
-// endangered returns the passing tests that some edits could break.
-func (r *run) endangered(ctx context.Context, edits []report.Edit) []string {
+// affectedTests returns the passing tests that some edits could break.
+func (r *run) affectedTests(ctx context.Context, edits []report.Edit) []string {
 	return r.suite.passingThrough(r.extents(ctx, edits))
 }
 
@@ -185,6 +185,6 @@ func (e *Engine) Drift(ctx context.Context, code source.Code, tests *report.Test
 		return nil, err
 	}
 	r := &run{code: code, suite: newSuite(tests, coverage)}
-	quick, _ := r.suite.bySpeed(r.endangered(ctx, edits))
+	quick, _ := r.suite.bySpeed(r.affectedTests(ctx, edits))
 	return pool.Drift(ctx, edits, quick)
 }

@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
-	"patchpilot/tools/search/template"
 	"patchpilot/tools/syntax"
 )
 
@@ -59,7 +60,7 @@ func extentOf(path string, file *syntax.File, first, last int) extent {
 		return extent{path, 1, math.MaxInt32}
 	}
 	for _, line := range []int{first, last} {
-		if statement := template.StatementAt(file.Root, line); statement != nil {
+		if statement := file.Root.StatementAt(line); statement != nil {
 			e.first, e.last = min(e.first, statement.FirstLine()), max(e.last, statement.EndLine)
 		}
 	}
@@ -72,7 +73,7 @@ func (s *suite) reaches(test string, e extent) bool {
 	return at < len(lines) && lines[at] <= e.last
 }
 
-// failingFrom orders the tests that a draft fails for a change: first those that run its lines.
+// failingFrom orders the tests that a variant fails for a change: first those that run its lines.
 func (s *suite) failingFrom(e extent, failures map[string]report.Test) []string {
 	var through, past []string
 	for _, test := range s.failing {
@@ -97,7 +98,7 @@ func (s *suite) passingThrough(extents []extent) []string {
 			tests = append(tests, test)
 		}
 	}
-	return distinct(tests, func(test string) string { return test })
+	return lo.Uniq(tests)
 }
 
 // bySpeed splits tests into those that are quickly run, in their order, and the rest.
@@ -128,16 +129,6 @@ func (s *suite) seconds(tests []string) (total float64) {
 		total += s.tests[test].Seconds
 	}
 	return total
-}
-
-// distinct keeps the first of the items that have the same key.
-func distinct[T any, K comparable](items []T, key func(T) K) []T {
-	seen := make(map[K]bool, len(items))
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[key(item)]
-		seen[key(item)] = true
-		return repeated
-	})
 }
 
 // anyReaches reports whether one of some failing tests runs one of some lines.

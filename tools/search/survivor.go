@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 
 const bySearch = "search"
 
-// survivor is a patch that fixes a test and breaks none, or a stepping stone towards one.
+// survivor is a patch that fixes a test and breaks none, or an intermediate one that only gets a test further.
 type survivor struct {
 	report.Candidate
 	score       float64
@@ -35,7 +34,7 @@ func (s *survivor) addsRaise() bool {
 	})
 }
 
-func (r *run) survivorOf(in *space, a *attempt) *survivor {
+func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 	s := &survivor{
 		Candidate: report.Candidate{
 			By: bySearch, Idea: a.fix.Idea, Edits: a.edits, Weakness: a.fix.Weakness,
@@ -43,8 +42,8 @@ func (r *run) survivorOf(in *space, a *attempt) *survivor {
 		},
 		score: a.score, parts: 1,
 	}
-	if in != nil && in.draft.base != nil {
-		base := in.draft.base
+	if in != nil && in.variant.base != nil {
+		base := in.variant.base
 		s.By, s.Idea, s.Weakness = base.By, base.Idea+", and "+s.Idea, cmp.Or(base.Weakness, s.Weakness)
 		s.score, s.parts = base.score*min(s.score, 1)/2, base.parts+1
 	}
@@ -53,7 +52,7 @@ func (r *run) survivorOf(in *space, a *attempt) *survivor {
 
 // keep adds a survivor, unless it is known or refused.
 func (r *run) keep(ctx context.Context, s *survivor) error {
-	if err := r.settle(ctx, s); err != nil {
+	if err := r.normalise(ctx, s); err != nil {
 		return err
 	}
 	if len(s.Edits) == 0 || slices.ContainsFunc(r.survivors, s.isSame) || r.refuses(s) {
@@ -88,11 +87,11 @@ func (r *run) isIndependent(extents []extent, fixes []string) bool {
 	return true
 }
 
-// settle gives a patch its final form and its name.
-func (r *run) settle(ctx context.Context, s *survivor) (err error) {
+// normalise gives a patch its final form and its name.
+func (r *run) normalise(ctx context.Context, s *survivor) (err error) {
 	s.Edits, err = minimal(ctx, r.code, s.Edits)
-	s.ID = fmt.Sprintf("%.4x", sha256.Sum256(fmt.Appendf(nil, "%#v", s.Edits)))
-	s.foundAt = r.meter.tried
+	s.ID = fmt.Sprintf("%08x", hashOf(s.Edits)>>32)
+	s.foundAt = r.progress.tried
 	return err
 }
 

@@ -4,84 +4,71 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/report"
+	"patchpilot/tools/search/rank"
 )
 
 const (
-	leastScore, leastShare = 0.01, 0.05
-	halvingRank            = 25
-
-	unmarked      = 0.3 // for other lines, once a person has marked a suspect
-	atCrash       = 0.7 // at least
-	besideCrash   = 0.6
-	awayFromCrash = 0.4
+	leastScore, leastShare = 0.01, 0.22 // below these, scores no longer tell lines apart
+	ranksPerStep           = 25
 )
 
-// suspicion is the weight of a line of a draft.
+// suspicion is what speaks against a line of a variant.
 type suspicion struct {
 	report.Place
-	weight float64
+	features rank.Features
 }
 
-// suspicions turns the ranking of lines into weights. They fall faster than scores do, and with rank,
-// because a long list of equal suspects says little about each.
+// suspicions gives features to the ranked lines. The rank is one, because a long list of equal
+// suspects says little about each.
 func (r *run) suspicions() []suspicion {
 	var lines []suspicion
 	for _, mark := range r.Marks {
 		if mark.Kind == report.MarkSuspect {
-			lines = append(lines, suspicion{mark.Place, 1})
+			lines = append(lines, suspicion{mark.Place, rank.Is("site/marked")})
 		}
 	}
-	doubt := 1.0
-	if len(lines) > 0 {
-		doubt = unmarked
-	}
+	unmarked := rank.When(len(lines) > 0, "site/unmarked")
 	suspects := slices.DeleteFunc(slices.Clone(r.suspects()), func(s report.Suspect) bool { return !r.mayEdit(s.Path) })
-	best := map[[2]string]float64{} // by path and function
-	for rank, suspect := range suspects {
+	best := map[[2]string]rank.Features{} // by path and function
+	for i, suspect := range suspects {
 		share := max(suspect.Score, leastScore) / max(suspects[0].Score, leastScore)
-		weight := doubt * max(share*share, leastShare) / (1 + float64(rank)/halvingRank)
-		if rank > 0 {
-			weight *= r.closeness(suspect.Frame)
+		own := unmarked.Plus(rank.Log("site/share-of-best", max(share, leastShare)), rank.Log("site/rank", 1+float64(i)/ranksPerStep))
+		crashed, away := r.nearCrash(suspect.Frame)
+		if i > 0 {
+			own = own.Plus(away)
 		}
-		if r.crashedAt(suspect.Place) {
-			weight = max(weight, doubt*atCrash)
+		if crashed {
+			own = r.ranker.Best(own, unmarked.Plus(rank.Is("site/at-crash")))
 		}
 		function := [2]string{suspect.Path, suspect.Function}
-		best[function] = max(best[function], weight)
-		lines = append(lines, suspicion{suspect.Place, max(weight, toFunction*best[function])})
+		if best[function] == nil {
+			best[function] = own
+		}
+		best[function] = r.ranker.Best(best[function], own)
+		lines = append(lines, suspicion{suspect.Place, r.ranker.Best(own, best[function].Plus(rank.Is("site/same-function")))})
 	}
 	return lines
 }
 
-// crashOf returns where an exception in the project's code ended a test.
-func crashOf(test report.Test) (frame report.Frame, crashed bool) {
-	if !cutShort(test) || len(test.Frames) < 2 {
-		return frame, false
-	}
-	return test.Frames[len(test.Frames)-1], true
-}
-
-func (r *run) crashedAt(line report.Place) bool {
-	return slices.ContainsFunc(r.suite.failing, func(id string) bool {
-		crash, _ := crashOf(r.suite.tests[id])
-		return crash.Place == line
-	})
-}
-
-// closeness favours the lines on which tests crashed, and then their functions, if every failing test did.
-func (r *run) closeness(line report.Frame) float64 {
-	closest := awayFromCrash
+// nearCrash reports whether the project's code raised an exception on a line. If it raised one for
+// every failing test, but elsewhere, the features say how far away.
+func (r *run) nearCrash(line report.Frame) (crashed bool, away rank.Features) {
+	always, beside := true, false
 	for _, id := range r.suite.failing {
-		crash, crashed := crashOf(r.suite.tests[id])
-		if !crashed || crash.Place == line.Place {
-			return 1
+		test := r.suite.tests[id]
+		if !failure.Crashed(test) || len(test.Frames) < 2 {
+			always = false
+			continue
 		}
-		if crash.Path == line.Path && strings.HasSuffix("."+line.Function, "."+crash.Function) {
-			closest = besideCrash
+		crash := test.Frames[len(test.Frames)-1]
+		if crash.Place == line.Place {
+			return true, nil
 		}
+		beside = beside || crash.Path == line.Path && strings.HasSuffix("."+line.Function, "."+crash.Function)
 	}
-	return closest
+	return false, rank.Join(rank.When(always && beside, "site/beside-crash"), rank.When(always && !beside, "site/away-from-crash"))
 }
 
 func (r *run) suspects() []report.Suspect {

@@ -5,5 +5,11 @@ import "strings"
 // LineStart returns the offset at which the line that holds an offset begins.
 func LineStart(text string, at int) int { return strings.LastIndexByte(text[:at], '\n') + 1 }
 
+// LineEnd returns the offset of the \n that ends the line, or of the end of the text.
+func LineEnd(text string, at int) int {
+	line, _, _ := strings.Cut(text[at:], "\n")
+	return at + len(line)
+}
+
 // Indent returns the spaces and tabs with which a line begins.
 func Indent(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

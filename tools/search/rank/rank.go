@@ -68,6 +68,14 @@ func (r *Ranker) Score(vectors ...Features) float64 {
 	return math.Round(math.Exp(sum)*precision) / precision
 }
 
+// Best returns the vector with the higher score, or the first if they tie.
+func (r *Ranker) Best(a, b Features) Features {
+	if r.Score(b) > r.Score(a) {
+		return b
+	}
+	return a
+}
+
 // Ceiling returns that of a template, or infinity if it has none.
 func (r *Ranker) Ceiling(template string) float64 {
 	if ceiling, ok := r.ceilings[template]; ok {

@@ -42,7 +42,7 @@ func swapItems(s site, n *syntax.Node) {
 
 func dropItem(s site, n *syntax.Node) {
 	listed := items(n)
-	blamed := when(s.onStack() && s.clues.say("argument"), "drop-item/in-error")
+	blamed := when(s.onStack() && s.clues.Say("argument"), "drop-item/in-error")
 	for _, item := range listed {
 		if n.Is("Tuple") && len(listed) < 3 || item.Is("GeneratorExp") {
 			return
@@ -94,7 +94,7 @@ func (s site) comma(beside *syntax.Node) string {
 
 // parameterNames lists the parameters of what a call calls, if the project defines it.
 func (s site) parameterNames(call *syntax.Node) []string {
-	callee := s.project.definition(s.module, call.LastName())
+	callee := s.definitionOf(call.Child("func"))
 	if call.LastName() == "cls" || strings.HasPrefix(s.Source(call), "type(self)(") || call.LastName() == "__class__" {
 		callee = call.Enclosing("ClassDef")
 	}
@@ -124,7 +124,7 @@ func addArgument(s site, n *syntax.Node) {
 		return
 	}
 	positional := len(items(n)) - len(n.List("keywords"))
-	blamed := s.onStack() && (s.clues.say("argument") || s.clues.say("unpack"))
+	blamed := s.onStack() && (s.clues.Say("argument") || s.clues.Say("unpack"))
 	more := s.with(is("argument/positional"), when(blamed, "argument/in-error"), when(s.isEmptyValue(n), "argument/first-item"))
 	for index := positional; index >= 0; index-- {
 		const idea = "pass one more value"
@@ -229,14 +229,14 @@ func changeCalling(s site, n *syntax.Node) {
 	case n.Is("Starred"), n.Is("Await"):
 		s.replace(n, s.term(n.Child("value")), "pass it as it is", is("calling/bare"))
 	case n.Is("Call") && len(items(n)) == 0:
-		s.replace(n, s.term(n.Child("func")), "do not call it", is("calling/uncalled"), when(s.clues.say("not callable"), "calling/not-callable"))
+		s.replace(n, s.term(n.Child("func")), "do not call it", is("calling/uncalled"), when(s.clues.Say("not callable"), "calling/not-callable"))
 	case n.Is("Attribute", "Name") && n.Field != "func" && n.Attr("ctx") == "Load" && !isReceiver(n):
-		callable := s.clues.say("method") || s.clues.say("function") || n.Parent.Is("Expr") ||
-			n.Is("Attribute") && s.definition(n.LastName()).IsFunction() && isCalled(s.definition(n.LastName()))
+		callable := s.clues.Say("method") || s.clues.Say("function") || n.Parent.Is("Expr") ||
+			n.Is("Attribute") && s.named[n.LastName()].IsFunction() && isCalled(s.named[n.LastName()])
 		s.replace(n, s.term(n).then("()"), "call it", is("calling/called"), when(callable, "calling/callable"))
 	}
 	if n.Is("Call") && !n.Parent.Is("Await") && s.function().Is("AsyncFunctionDef") {
-		awaitable := s.clues.say("coroutine") || s.project.definition(s.module, n.LastName()).Is("AsyncFunctionDef")
+		awaitable := s.clues.Say("coroutine") || s.definitionOf(n.Child("func")).Is("AsyncFunctionDef")
 		s.replace(n, term{text: "await " + s.Source(n), binds: bindAwait}, "await it", is("calling/awaited"), when(awaitable, "calling/awaitable"))
 	}
 	if n.Field == "args" && n.Parent.Is("Call") && isValue(n) && !n.Is("Constant", "GeneratorExp") {

@@ -50,10 +50,10 @@ func (s site) edgeCases(variables []term) []predicate {
 		numeric, sized := rank.Join(v.features, v.kind.fit(number)), rank.Join(v.features, v.kind.fitCollection())
 		optional := s.mayBeNone(v.text)
 		found = append(found,
-			compared(v, "is", none, "test/none", v.features, when(s.clues.say("None"), "test/none-in-error"), when(optional, "test/none-in-code")),
+			compared(v, "is", none, "test/none", v.features, when(s.clues.Say("None"), "test/none-in-error"), when(optional, "test/none-in-code")),
 			tested(v, not(v), v, "test/false", v.features, when(v.kind == number, "test/false-number")),
 			tested(v, v, not(v), "test/true", v.features, when(v.kind == boolean, "test/true-flag")),
-			compared(v, "==", zero, "test/zero", numeric, when(s.clues.raise("ZeroDivisionError"), "test/zero-in-error")),
+			compared(v, "==", zero, "test/zero", numeric, when(s.clues.Raise("ZeroDivisionError"), "test/zero-in-error")),
 			compared(v, "<", zero, "test/negative", numeric), compared(v, "<=", zero, "test/not-positive", numeric),
 			compared(v, "==", one, "test/one", numeric), compared(v, "<=", one, "test/at-most-one", numeric),
 			compared(v, ">", one, "test/above-one", numeric), compared(v, "!=", one, "test/not-one", numeric),
@@ -123,7 +123,7 @@ func (s site) subjects(n *syntax.Node) []term {
 	for _, v := range s.variables {
 		subjects = append(subjects, v.with(when(v.isUnused(), "subject/unused"), when(!mentions(n, v.text), "subject/elsewhere")))
 	}
-	for _, part := range ownNodes(n) {
+	for _, part := range n.OwnNodes() {
 		if part.Is("Attribute", "Subscript") && isValue(part) && part.Line == part.EndLine && s.inReach(part) && !s.knows(part.Child("value").Attr("id")) {
 			subjects = append(subjects, s.term(part).as(s.expected(part), is("subject/part")))
 		}

@@ -49,9 +49,9 @@ func changeNumber(s site, n *syntax.Node) {
 		parsed, _ := strconv.ParseFloat(other.text, 64)
 		try(parsed, is("number/borrowed"), other.features)
 	}
-	for _, d := range s.clues.differences {
-		got, errGot := strconv.ParseFloat(d.got, 64)
-		want, errWant := strconv.ParseFloat(d.want, 64)
+	for _, d := range s.clues.Differences {
+		got, errGot := strconv.ParseFloat(d.Got, 64)
+		want, errWant := strconv.ParseFloat(d.Want, 64)
 		if errGot == nil && errWant == nil && got == value {
 			try(want, is("number/expected"))
 		} else if scaled := value * want / got; errGot == nil && errWant == nil && isShort(scaled) {
@@ -90,6 +90,8 @@ func spellLike(source string, value float64) string {
 	return spelt
 }
 
+const mostNumbers = 40
+
 // otherNumbers are those of the same unit, those that the function or its comments use, and the tests'.
 func (s site) otherNumbers(value float64) []term {
 	var others []term
@@ -103,8 +105,8 @@ func (s site) otherNumbers(value float64) []term {
 	if function := s.function(); function != nil {
 		nearby = s.Source(function)
 	}
-	add(numberLiteral.FindAllString(nearby, mostLiterals), is("number/nearby"))
-	add(s.clues.numbers, is("number/from-test"))
+	add(syntax.NumberLiteral.FindAllString(nearby, mostNumbers), is("number/nearby"))
+	add(s.clues.Numbers, is("number/from-test"))
 	return s.project.likeliest(others, 12)
 }
 
@@ -130,7 +132,7 @@ func (s site) isEmptyValue(n *syntax.Node) bool {
 
 // isBlamedNone reports whether a node is a None that a failure complains of.
 func (s site) isBlamedNone(n *syntax.Node) bool {
-	return isNone(n) && !n.Parent.Is("Compare", "arguments") && (s.clues.say("None") || s.mistyped)
+	return isNone(n) && !n.Parent.Is("Compare", "arguments") && (s.clues.Say("None") || s.mistyped)
 }
 
 // answering marks the fixes that would leave a function one answer only, with it in the place of a node.

@@ -14,7 +14,7 @@ func useOwnClass(s site, n *syntax.Node) {
 	}
 	for function := n.EnclosingFunction(); function != nil; function = function.EnclosingFunction() {
 		first := function.Child("args").Child("args")
-		own := class.Attr("name") == n.Attr("id") || class == nil && s.definition(n.Attr("id")).Is("ClassDef")
+		own := class.Attr("name") == n.Attr("id") || class == nil && s.named[n.Attr("id")].Is("ClassDef")
 		switch {
 		case own && first.Attr("arg") == "self":
 			s.replace(n, atom("type(self)"), "respect subclasses")
@@ -38,7 +38,7 @@ func addParameter(s site) {
 		s.offer("add the missing self", insert(at, "self"+onlyIf(len(function.Child("args").Children) > 0, ", ")), is("signature/self"))
 	}
 	name := function.Attr("name")
-	for _, wanted := range s.nearest(name, s.clues.missing) {
+	for _, wanted := range s.nearest(name, s.clues.Missing) {
 		at := function.Start + strings.Index(s.Source(function), " "+name) + 1
 		s.offer("correct a name", Splice{at, at + len(name), wanted.text}, is("signature/renamed"), wanted.features, when(s.reads[name] > 0, "signature/name-in-use"))
 	}
@@ -48,7 +48,7 @@ func addParameter(s site) {
 			s.offerAll("swap two parameters", []Splice{over(a, s.Source(b)), over(b, s.Source(a))}, is("signature/swapped"))
 		}
 	}
-	if len(listed) > 0 && function.Child("args").Child("defaults") == nil && s.clues.say(name+"() missing") {
+	if len(listed) > 0 && function.Child("args").Child("defaults") == nil && s.clues.Say(name+"() missing") {
 		last := listed[len(listed)-1]
 		equals := either(last.Child("annotation") != nil, " = ", "=")
 		for _, value := range s.emptyValues() {
@@ -81,8 +81,8 @@ func changeDecorator(s site) {
 		s.offer("add a decorator", insert(syntax.LineStart(s.Text, function.Start), s.block(function, code)+"\n"), more...)
 	}
 	for _, decorator := range function.List("decorator_list") {
-		line := Splice{syntax.LineStart(s.Text, decorator.Start), lineEnd(s.Text, decorator.End) + 1, ""}
-		s.offer("drop a decorator", line, is("decorator/dropped"), when(s.clues.say("not callable"), "decorator/not-callable"))
+		line := Splice{syntax.LineStart(s.Text, decorator.Start), syntax.LineEnd(s.Text, decorator.End) + 1, ""}
+		s.offer("drop a decorator", line, is("decorator/dropped"), when(s.clues.Say("not callable"), "decorator/not-callable"))
 	}
 	if function.Child("decorator_list") != nil {
 		return
@@ -101,6 +101,6 @@ func changeDecorator(s site) {
 	case first != "self":
 		decorate("@staticmethod", is("decorator/staticmethod"))
 	case len(parameters(function)) == 1:
-		decorate("@property", is("decorator/property"), when(s.clues.say("method"), "decorator/method-in-error"))
+		decorate("@property", is("decorator/property"), when(s.clues.Say("method"), "decorator/method-in-error"))
 	}
 }

@@ -36,19 +36,19 @@ func (s site) catchable() []string {
 	if !s.onStack() || s.function() == nil || !s.standsAlone(n) || n.EndLine-n.Line >= 8 || n.Is("Raise") {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(s.clues.raised), func(class string) bool {
+	return slices.DeleteFunc(slices.Clone(s.clues.Raised), func(class string) bool {
 		return class == "NameError" || class == "UnboundLocalError" || class == "RecursionError"
 	})
 }
 
 // convertException turns the exception that escapes into the one that the test waits for.
 func convertException(s site) {
-	for _, wanted := range s.clues.wanted {
+	for _, wanted := range s.clues.Expected {
 		for _, raised := range s.catchable() {
-			class, imports := s.exceptionName(wanted.class)
+			class, imports := s.exceptionName(wanted.Class)
 			message := "str(error)"
-			if wanted.message != "" {
-				message = s.literal(wanted.message)
+			if wanted.Message != "" {
+				message = s.literal(wanted.Message)
 			}
 			caught, _ := s.exceptionName(raised)
 			handled := s.attempt(caught+" as error", "raise "+class+"("+message+") from error")
@@ -58,7 +58,7 @@ func convertException(s site) {
 }
 
 func tolerateException(s site) {
-	if len(s.catchable()) == 0 || len(s.clues.wanted) > 0 {
+	if len(s.catchable()) == 0 || len(s.clues.Expected) > 0 {
 		return
 	}
 	actions := []term{atom("pass").with(is("catch/pass"))}
@@ -93,7 +93,7 @@ func changeHandler(s site) {
 		return
 	}
 	listed := strings.Trim(s.Source(caught), "()")
-	for _, raised := range s.clues.raised {
+	for _, raised := range s.clues.Raised {
 		class, imports := s.exceptionName(raised)
 		s.offerAll("catch one more exception", append(imports, over(caught, "("+listed+", "+class+")")), is("handler/added"))
 		s.offerAll("catch the right exception", append(imports, over(caught, class)), is("handler/replaced"), when(caught.Is("Tuple"), "handler/was-tuple"))
@@ -111,12 +111,12 @@ func changeRaised(s site) {
 	if !s.statement.Is("Raise", "Return", "Assert") {
 		return
 	}
-	for _, wanted := range s.clues.wanted {
-		name, imports := s.exceptionName(wanted.class)
+	for _, wanted := range s.clues.Expected {
+		name, imports := s.exceptionName(wanted.Class)
 		expect := func(splice Splice, more ...features) {
 			s.offerAll("raise the expected exception", append(imports, splice), more...)
 		}
-		raise := "raise " + name + "(" + onlyIf(wanted.message != "", s.literal(wanted.message)) + ")"
+		raise := "raise " + name + "(" + onlyIf(wanted.Message != "", s.literal(wanted.Message)) + ")"
 		switch n := s.statement; {
 		case isString(class), class.Is("JoinedStr"):
 			expect(over(class, name+"("+s.Source(class)+")"))

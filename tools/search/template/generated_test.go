@@ -59,9 +59,7 @@ func spell(code string, fixes []template.Fix) string {
 	for _, fix := range fixes {
 		var parts []string
 		for _, edit := range template.Edits("", code, fix.Splices) {
-			if edit.Old != edit.New {
-				parts = append(parts, fmt.Sprintf("%d: %s", edit.Line, strings.ReplaceAll(strings.TrimSuffix(edit.New, "\n"), "\n", "⏎")))
-			}
+			parts = append(parts, fmt.Sprintf("%d: %s", edit.Line, strings.ReplaceAll(strings.TrimSuffix(edit.New, "\n"), "\n", "⏎")))
 		}
 		spelt = append(spelt, strings.TrimSpace(strings.Join(parts, " & ")))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/naming"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
@@ -33,12 +34,12 @@ func (s site) guardCases() []predicate {
 func (s site) isFresh(name string) bool {
 	n, above := s.statement, s.statement.Sibling(-1)
 	if n == firstStatement(s.function()) {
-		return s.scope.variable(name) != nil || s.scope.distance(name, n.Line) >= 0 || s.clues.words[bareName(name)]
+		return s.scope.variable(name) != nil || s.scope.distance(name, n.Line) >= 0 || s.clues.Use(bareName(name))
 	}
 	if above == nil && n.Parent.Is("For", "AsyncFor") {
 		return mentions(n.Parent.Child("target"), name)
 	}
-	return above != nil && slices.ContainsFunc(slices.Collect(above.All()), func(part *syntax.Node) bool {
+	return above.Has(func(part *syntax.Node) bool {
 		return part.Attr("ctx") == "Store" && part.DottedName() == name
 	})
 }
@@ -46,7 +47,7 @@ func (s site) isFresh(name string) bool {
 // typeCases are arguments of the wrong type.
 func (s site) typeCases(subjects []term) []predicate {
 	var found []predicate
-	wanted := slices.ContainsFunc(s.clues.wanted, func(w wantedError) bool { return w.class == "TypeError" })
+	wanted := slices.ContainsFunc(s.clues.Expected, func(w failure.Expected) bool { return w.Class == "TypeError" })
 	for _, v := range subjects {
 		if known := s.scope.variable(v.text); known == nil || !known.isParameter() && !s.crashedHere() {
 			continue
@@ -61,7 +62,7 @@ func (s site) typeCases(subjects []term) []predicate {
 		}
 		for _, class := range classes {
 			test := call("isinstance", v, atom(class))
-			hints := rank.Join(v.features, when(wanted, "test/type-error-wanted"), when(s.clues.say("'"+class+"'"), "test/type-in-error"),
+			hints := rank.Join(v.features, when(wanted, "test/type-error-wanted"), when(s.clues.Say("'"+class+"'"), "test/type-in-error"),
 				when(v.text == "other" && resultKinds[class] == unknown, "test/type-of-other"))
 			found = append(found, tested(v, not(test), test, "test/other-type", hints), tested(v, test, not(test), "test/type", hints))
 		}
@@ -79,18 +80,18 @@ func (s site) guard(condition term, action string) Splice {
 }
 
 func guardByRaising(s site) {
-	if len(s.clues.wanted) == 0 || !s.promising() {
+	if len(s.clues.Expected) == 0 || !s.promising() {
 		return
 	}
 	cases := s.guardCases()
-	for _, wanted := range s.clues.wanted {
-		class, imports := s.exceptionName(wanted.class)
+	for _, wanted := range s.clues.Expected {
+		class, imports := s.exceptionName(wanted.Class)
 		for _, p := range cases {
-			message := wanted.message
+			message := wanted.Message
 			if message == "" {
 				message = complaint(p)
 			}
-			named := when(strings.Contains(wanted.message, naming.LastPart(p.subject)), "refuse/in-message")
+			named := when(strings.Contains(wanted.Message, naming.LastPart(p.subject)), "refuse/in-message")
 			if s.wants(p.features, named) {
 				s.offerAll("refuse bad input", append(imports, s.guard(p.holds, "raise "+class+"("+s.literal(message)+")")), p.features, named)
 			}
@@ -117,7 +118,7 @@ func complaint(p predicate) string {
 }
 
 func guardByLeaving(s site) {
-	s = s.with(when(len(s.clues.raised) > 0, "leave/crashed"), when(len(s.clues.wanted) > 0, "leave/error-wanted"))
+	s = s.with(when(len(s.clues.Raised) > 0, "leave/crashed"), when(len(s.clues.Expected) > 0, "leave/error-wanted"))
 	if !s.promising() {
 		return
 	}

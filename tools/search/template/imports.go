@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/syntax"
 )
 
@@ -14,7 +15,7 @@ func correctImport(s site) {
 	if s.node = s.statement; !s.statement.Is("Import", "ImportFrom") {
 		return
 	}
-	for _, name := range s.clues.missing {
+	for _, name := range s.clues.Missing {
 		if hasWord(s.Source(s.statement), name) {
 			s.respell(name, slices.Concat(s.project.vocabulary(), slices.Concat(standardNames...), standardModules), s.Root)
 		}
@@ -22,12 +23,12 @@ func correctImport(s site) {
 }
 
 func addImport(s site) {
-	if !s.clues.raise("NameError") {
+	if !s.clues.Raise("NameError") {
 		return
 	}
-	for _, n := range ownNodes(s.statement) {
+	for _, n := range s.statement.OwnNodes() {
 		name := n.Attr("id")
-		if !s.clues.lack(name) {
+		if !s.clues.Lack(name) {
 			continue
 		}
 		if splice, ok := s.importOf(name); ok {
@@ -37,7 +38,7 @@ func addImport(s site) {
 			s.offer("add the missing import", s.importLine("import "+name), when(!n.Parent.Is("Attribute"), "import/bare-module"))
 		}
 	}
-	for _, name := range s.clues.missing { // as the name may be in an annotation
+	for _, name := range s.clues.Missing { // as the name may be in an annotation
 		if splice, ok := s.importOf(name); ok && s.crashedHere() {
 			s.offer("add the missing import", splice, is("import/unseen"))
 		}
@@ -46,8 +47,8 @@ func addImport(s site) {
 
 // importOf imports a name from the project or, failing that, from the standard library.
 func (s site) importOf(name string) (Splice, bool) {
-	if s.clues.lack(name) || slices.ContainsFunc(s.clues.wanted, func(w wantedError) bool { return w.class == name }) {
-		if home := s.project.homeOf(name); home != "" && home != s.path {
+	if s.clues.Lack(name) || slices.ContainsFunc(s.clues.Expected, func(w failure.Expected) bool { return w.Class == name }) {
+		if home := s.project.homeOf(name); home != "" && home != s.Path {
 			return s.importFrom(s.moduleName(home), name), true
 		}
 	}
@@ -79,7 +80,7 @@ func (p *Project) homeOf(name string) string {
 func (m *module) moduleName(file string) string {
 	file = strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
 	relative := slices.ContainsFunc(m.Root.Children, func(n *syntax.Node) bool { return n.Is("ImportFrom") && n.Attr("level") != "0" })
-	if rest, ok := strings.CutPrefix(file, path.Dir(m.path)+"/"); ok && (relative || strings.HasPrefix(file, "src/")) {
+	if rest, ok := strings.CutPrefix(file, path.Dir(m.Path)+"/"); ok && (relative || strings.HasPrefix(file, "src/")) {
 		return "." + strings.ReplaceAll(rest, "/", ".")
 	}
 	return strings.ReplaceAll(strings.TrimPrefix(file, "src/"), "/", ".")

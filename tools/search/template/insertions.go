@@ -49,7 +49,7 @@ func (s site) isNeverChanged(name string) bool {
 	if v == nil || v.isParameter() || !s.isEmptyValue(v.set.Parent.Children[len(v.set.Parent.Children)-1]) {
 		return false
 	}
-	return !slices.ContainsFunc(slices.Collect(owner.node.All()), func(n *syntax.Node) bool {
+	return !owner.node.Has(func(n *syntax.Node) bool {
 		return n != v.set && n.Is("Name", "Attribute") && n.DottedName() == name && (n.Attr("ctx") == "Store" || n.Parent.Is("Attribute") || n.Parent.Attr("ctx") == "Store")
 	})
 }
@@ -122,7 +122,7 @@ func (g gap) addAttributes() {
 	if !hasReceiver(function) || g.statement.Parent != function {
 		return
 	}
-	for _, name := range g.clues.missing {
+	for _, name := range g.clues.Missing {
 		for _, value := range slices.Concat(g.variables, g.emptyValues()) {
 			g.add("self."+name+" = "+value.text, "set a missing attribute", is("step/attribute"), kinship("step/kinship", name, value.text),
 				when(function.Attr("name") != "__init__", "step/outside-init"), when(strings.HasPrefix(value.text, "self."), "step/from-attribute"))
@@ -191,7 +191,7 @@ func insertJump(s site) {
 	}
 	s.offer("stop here", s.after(n, "return"))
 	if n.Parent.Is("ExceptHandler") {
-		s.offer("let the error out", s.after(n, "raise"), when(len(s.clues.wanted) > 0, "add-jump/error-wanted"))
+		s.offer("let the error out", s.after(n, "raise"), when(len(s.clues.Expected) > 0, "add-jump/error-wanted"))
 	}
 }
 
@@ -201,7 +201,7 @@ func insertReturn(s site) {
 		return
 	}
 	s.variables = s.visible(n, false)
-	s = s.with(when(n.Parent.IsFunction(), "add-return/at-end"), when(s.clues.say("None"), "add-return/none-in-error"))
+	s = s.with(when(n.Parent.IsFunction(), "add-return/at-end"), when(s.clues.Say("None"), "add-return/none-in-error"))
 	for _, value := range s.results() {
 		if value.text != "None" {
 			s.offer("add the missing return", s.after(n, "return "+value.text), value.features)

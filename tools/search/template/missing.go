@@ -15,7 +15,7 @@ import (
 // correctName mends a name, attribute or keyword that an error says does not exist.
 func correctName(s site, n *syntax.Node) {
 	switch {
-	case n.Is("Name") && s.clues.lack(n.Attr("id")):
+	case n.Is("Name") && s.clues.Lack(n.Attr("id")):
 		words := slices.Concat(s.imported, builtins)
 		for _, v := range s.variables {
 			words = append(words, v.text)
@@ -30,13 +30,13 @@ func correctName(s site, n *syntax.Node) {
 			}
 		}
 		s.respell(n.Attr("id"), words, s.scope.node)
-	case n.Is("Attribute") && s.clues.lack(n.Attr("attr")):
+	case n.Is("Attribute") && s.clues.Lack(n.Attr("attr")):
 		s.respell(n.Attr("attr"), slices.Concat(s.project.vocabulary(), slices.Concat(naming.Siblings...), slices.Concat(standardNames...)), s.Root)
-	case n.Is("keyword") && s.clues.lack(n.Attr("arg")):
+	case n.Is("keyword") && s.clues.Lack(n.Attr("arg")):
 		s.respell(n.Attr("arg"), s.parameterNames(n.Parent), n)
 	}
 	if n.Is("Name", "Attribute") && n.Attr("ctx") == "Store" { // the slip may be where it is set
-		for _, name := range s.nearest(n.LastName(), s.clues.missing) {
+		for _, name := range s.nearest(n.LastName(), s.clues.Missing) {
 			s.offer("correct a name", Splice{n.End - len(n.LastName()), n.End, name.text}, is("respell/where-set"), name.features)
 		}
 	}
@@ -79,7 +79,7 @@ var definedWord = regexp.MustCompile(`(?m)(?:\bdef |\bclass |\.)([A-Za-z_]\w*)|^
 
 // vocabulary lists the modules, definitions and attributes of the whole project, if something is missing.
 func (p *Project) vocabulary() []string {
-	if p.words == nil && len(p.clues.missing) > 0 {
+	if p.words == nil && len(p.clues.Missing) > 0 {
 		words := map[string]bool{}
 		for file, source := range p.sources {
 			words[strings.TrimSuffix(path.Base(file), ".py")] = true
@@ -95,13 +95,13 @@ func (p *Project) vocabulary() []string {
 // defineMissing gives a variable that an error finds missing its first value.
 func defineMissing(s site) {
 	const idea = "set a missing variable"
-	for _, name := range s.clues.missing {
-		if s.function() == nil || !slices.ContainsFunc(ownNodes(s.statement), func(n *syntax.Node) bool { return n.Attr("id") == name }) {
+	for _, name := range s.clues.Missing {
+		if s.function() == nil || !slices.ContainsFunc(s.statement.OwnNodes(), func(n *syntax.Node) bool { return n.Attr("id") == name }) {
 			continue
 		}
 		// Before the statement, or before a loop or branch around it.
 		for at, levels := s.statement, 0.0; !at.IsFunction(); at, levels = at.Parent, levels+1 {
-			if !IsStatement(at) || !s.standsAlone(at) {
+			if !at.IsStatement() || !s.standsAlone(at) {
 				continue
 			}
 			there := s
@@ -139,7 +139,7 @@ func declareOuter(s site) {
 	for outer := s.scope.outer; outer != nil; outer = outer.outer {
 		if outer.variable(name) != nil {
 			keyword := either(outer.node.IsFunction(), "nonlocal ", "global ")
-			s.offer("assign to the outer variable", s.before(firstStatement(s.function()), keyword+name), when(s.clues.lack(name), "outer/in-error"))
+			s.offer("assign to the outer variable", s.before(firstStatement(s.function()), keyword+name), when(s.clues.Lack(name), "outer/in-error"))
 			return
 		}
 	}

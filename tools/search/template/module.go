@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,13 +10,13 @@ import (
 
 // module is one file, with its habits and what it defines.
 type module struct {
-	*syntax.File
-	path  string
+	*syntax.Module
 	quote string // the quote that most of its strings use
 	step  string // one level of indentation
 
 	imported    []string
 	definitions []*syntax.Node            // every def and class, at any depth
+	named       map[string]*syntax.Node   // the first of each name
 	texts       []*syntax.Node            // its strings, docstrings aside
 	attributes  map[string][]string       // by the text of an owner, the attributes taken from it
 	reads       map[string]int            // how often each name or attribute is read
@@ -26,11 +27,11 @@ type module struct {
 	bySource    map[string][]*syntax.Node // once needed, for clones
 }
 
-func newModule(path string, file *syntax.File) *module {
+func newModule(file *syntax.Module) *module {
 	m := &module{
-		File: file, path: path, quote: `"`,
+		Module: file, quote: `"`,
 		attributes: map[string][]string{}, reads: map[string]int{}, scopes: map[*syntax.Node]*scope{},
-		uses: map[string][]*syntax.Node{}, members: map[*syntax.Node][]string{},
+		uses: map[string][]*syntax.Node{}, members: map[*syntax.Node][]string{}, named: map[string]*syntax.Node{},
 	}
 	singles := 0
 	for n := range file.Root.All() {
@@ -61,13 +62,10 @@ func (m *module) note(n *syntax.Node) {
 		owner := n.Child("value").LastName()
 		m.attributes[owner] = appendNew(m.attributes[owner], n.Attr("attr"))
 	case n.Is("alias"):
-		name, _, _ := strings.Cut(n.Attr("name"), ".")
-		if n.Attr("asname") != "" {
-			name = n.Attr("asname")
-		}
-		m.imported = appendNew(m.imported, name)
+		m.imported = appendNew(m.imported, n.BoundNames()[0])
 	case n.IsFunction(), n.Is("ClassDef"):
 		m.definitions = append(m.definitions, n)
+		m.named[n.Attr("name")] = cmp.Or(m.named[n.Attr("name")], n)
 		if m.step == "" {
 			m.step = strings.TrimPrefix(m.indent(n.Child("body")), m.indent(n))
 		}
@@ -93,16 +91,7 @@ func (m *module) idleImports() []string {
 
 // knows reports whether a name is imported or defined in the module, or built in.
 func (m *module) knows(name string) bool {
-	return slices.Contains(m.imported, name) || m.definition(name) != nil || slices.Contains(builtins, name)
-}
-
-func (m *module) definition(name string) *syntax.Node {
-	for _, n := range m.definitions {
-		if n.Attr("name") == name {
-			return n
-		}
-	}
-	return nil
+	return slices.Contains(m.imported, name) || m.named[name] != nil || slices.Contains(builtins, name)
 }
 
 func (m *module) indent(n *syntax.Node) string {
@@ -112,7 +101,7 @@ func (m *module) indent(n *syntax.Node) string {
 // standsAlone reports whether a statement has its lines to itself. An elif does not count.
 func (m *module) standsAlone(n *syntax.Node) bool {
 	before := m.Text[syntax.LineStart(m.Text, n.Start):n.Start]
-	after := strings.TrimSpace(m.Text[n.End:lineEnd(m.Text, n.End)])
+	after := strings.TrimSpace(m.Text[n.End:syntax.LineEnd(m.Text, n.End)])
 	return strings.TrimSpace(before) == "" && (after == "" || after[0] == '#') && !n.Is("ExceptHandler") && !m.isElif(n)
 }
 
@@ -135,7 +124,7 @@ func (m *module) lines(n *syntax.Node) Splice {
 		}
 		start = above
 	}
-	end := lineEnd(m.Text, n.End)
+	end := syntax.LineEnd(m.Text, n.End)
 	return Splice{start, end, m.Text[start:end]}
 }
 
@@ -146,7 +135,7 @@ func (m *module) before(n *syntax.Node, code string) Splice {
 
 // after is like before, below the statement.
 func (m *module) after(n *syntax.Node, code string) Splice {
-	return insert(lineEnd(m.Text, n.End), "\n"+m.block(n, code))
+	return insert(syntax.LineEnd(m.Text, n.End), "\n"+m.block(n, code))
 }
 
 func (m *module) block(like *syntax.Node, code string) string {
@@ -168,11 +157,17 @@ func escaped(value, quote string) string {
 	return strings.ReplaceAll(escapes.Replace(value), quote, `\`+quote)
 }
 
-// definition finds a def or class by name, in the given module first.
-func (p *Project) definition(first *module, name string) *syntax.Node {
-	for _, m := range append([]*module{first}, p.modules...) {
-		if n := m.definition(name); n != nil {
-			return n
+// definitionOf returns the def or class for which a name or an attribute stands, or nil.
+func (s site) definitionOf(n *syntax.Node) *syntax.Node {
+	if !n.Is("Name", "Attribute") {
+		return nil
+	}
+	if own := s.named[n.LastName()]; own != nil && own.Parent.Is("ClassDef") == n.Is("Attribute") { // it may be nested in a function
+		return own
+	}
+	for _, d := range s.project.resolver.Resolve(s.Module, n, s.project.suspect) {
+		if d.Node.IsFunction() || d.Node.Is("ClassDef") {
+			return d.Node
 		}
 	}
 	return nil

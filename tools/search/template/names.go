@@ -86,7 +86,7 @@ func (s site) changeThroughout(n *syntax.Node, other term) {
 		return
 	}
 	var renamed, back []Splice
-	for _, use := range ownNodes(s.statement) {
+	for _, use := range s.statement.OwnNodes() {
 		if use.Attr("id") == n.Attr("id") {
 			renamed = append(renamed, over(use, other.text))
 		} else if use.Attr("id") == other.text {
@@ -133,9 +133,9 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 	var others []term
 	add := func(names []string, origin string) {
 		for _, other := range names {
-			definition := s.project.definition(s.module, other)
+			definition := s.project.method(other)
 			if other != name && isSpecial(other) == isSpecial(name) && (definition == nil || isCalled(definition) == (n.Field == "func")) {
-				others = append(others, atom(other).with(is(origin), kinship("attribute/kinship", name, other), when(s.clues.words[other], "attribute/in-test")))
+				others = append(others, atom(other).with(is(origin), kinship("attribute/kinship", name, other), when(s.clues.Use(other), "attribute/in-test")))
 			}
 		}
 	}
@@ -147,7 +147,8 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 	if owner != "" {
 		add(s.attributes[owner], "attribute/of-owner")
 	}
-	for _, m := range s.project.modules {
+	for _, file := range s.project.suspect {
+		m := s.project.modules[file.Path]
 		for _, class := range m.definitions {
 			if names := m.membersOf(class); slices.Contains(names, name) {
 				add(names, "attribute/of-like-class")
@@ -160,6 +161,16 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 		}
 	}
 	return s.project.likeliest(others, 20)
+}
+
+// method returns a method of that name in the suspect files, or nil.
+func (p *Project) method(name string) *syntax.Node {
+	for _, d := range syntax.Members(p.suspect, name) {
+		if d.Node.IsFunction() {
+			return d.Node
+		}
+	}
+	return nil
 }
 
 // isCalled reports whether a definition is used by calling it, as a property is not.
@@ -202,7 +213,7 @@ func changeFunction(s site, n *syntax.Node) {
 		}
 	}
 	var others []term
-	current := s.definition(name)
+	current := s.named[name]
 	for _, definition := range s.definitions {
 		if other := definition.Attr("name"); !definition.Parent.Is("ClassDef") && other != name {
 			alike := current.Is(definition.Kind) && len(parameters(current)) == len(parameters(definition))

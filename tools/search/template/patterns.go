@@ -53,8 +53,8 @@ func changePattern(s site, n *syntax.Node) {
 	classes := characterClass.FindAllStringIndex(l.body, mostItems)
 	for _, class := range classes {
 		end := l.start + class[1] - 1
-		for _, character := range s.clues.characters() {
-			if !isWordByte(character[0]) || character == "_" {
+		for _, character := range s.clues.Characters() {
+			if !syntax.IsWordByte(character[0]) || character == "_" {
 				member := strings.NewReplacer(`\`, `\\`, `]`, `\]`, "\n", `\n`, "\t", `\t`).Replace(character)
 				s.offer(idea, insert(end, member), is("pattern/character"))
 			}

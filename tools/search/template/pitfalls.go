@@ -57,7 +57,7 @@ func roundUp(s site, n *syntax.Node) {
 // numberItems enumerates what a loop unpacks into an index and an item.
 func numberItems(s site, n *syntax.Node) {
 	if n.Field == "iter" && len(n.Parent.Child("target").List("elts")) == 2 && n.LastName() != "enumerate" {
-		s.replace(n, call("enumerate", s.term(n)), "number the items", when(s.clues.say("unpack"), "enumerate/in-error"))
+		s.replace(n, call("enumerate", s.term(n)), "number the items", when(s.clues.Say("unpack"), "enumerate/in-error"))
 	}
 }
 

@@ -47,7 +47,7 @@ func TestEveryFixIsAnEditThatApplies(t *testing.T) {
 		for i := 0; i < len(fixes); i += 1 + len(fixes)/300 {
 			fix := fixes[i]
 			applied, err := patch.Apply(text, template.Edits("a.py", text, fix.Splices))
-			if want := template.Apply(text, fix.Splices); err != nil || applied != want || !(fix.Prior(rank.Default()) > 0) {
+			if want := apply(text, fix.Splices); err != nil || applied != want || !(fix.Prior(rank.Default()) > 0) {
 				t.Fatalf("%+v gives %q, %v; want %q", fix, applied, err, want)
 			}
 		}

@@ -153,7 +153,7 @@ func mapItems(s site, n *syntax.Node) {
 	generate("len(" + item + ")" + loop)
 	generate("int(" + item + ")" + loop)
 	generate(item+loop+" if "+item, is("map/true-items"))
-	generate(item+loop+" if "+item+" is not None", when(s.clues.say("None"), "map/none-in-error"))
+	generate(item+loop+" if "+item+" is not None", when(s.clues.Say("None"), "map/none-in-error"))
 	for _, other := range s.operands() {
 		for _, test := range []string{" in ", " not in ", " == "} {
 			if other.text != source.text {

@@ -12,7 +12,6 @@ import (
 type scope struct {
 	node      *syntax.Node
 	outer     *scope
-	clues     *Clues
 	nodes     []*syntax.Node // all that runs in it, in order
 	variables []*variable
 	kinds     map[string]kind
@@ -28,19 +27,32 @@ type variable struct {
 
 func (v *variable) isParameter() bool { return v.set.Is("arg") }
 
-func (m *module) scopeOf(n *syntax.Node, clues *Clues) *scope {
+func (p *Project) scopeOf(m *module, n *syntax.Node) *scope {
 	owner := n.Enclosing("FunctionDef", "AsyncFunctionDef", "ClassDef", "Module")
 	if owner == nil {
 		return nil
 	}
 	if m.scopes[owner] == nil {
-		sc := &scope{node: owner, clues: clues, outer: m.scopeOf(owner, clues), kinds: map[string]kind{}, mentioned: map[string][]int{}, reads: map[string]int{}}
+		sc := &scope{node: owner, outer: p.scopeOf(m, owner), kinds: map[string]kind{}, mentioned: map[string][]int{}, reads: map[string]int{}}
 		sc.collect(owner)
 		sc.findVariables(m)
-		sc.guessKinds(clues.valuesIn(m.path, owner))
+		sc.guessKinds(p.valuesIn(m.Path, owner))
 		m.scopes[owner] = sc
 	}
 	return m.scopes[owner]
+}
+
+// valuesIn returns the reprs of the variables that were seen in a function.
+func (p *Project) valuesIn(path string, function *syntax.Node) map[string]string {
+	values := map[string]string{}
+	for _, line := range p.lines {
+		if function.IsFunction() && line.Path == path && function.Line <= line.Line && line.Line <= function.EndLine {
+			for _, value := range line.Values {
+				values[value.Name] = value.Repr
+			}
+		}
+	}
+	return values
 }
 
 // collect gathers the nodes of a scope. Those of a class include its methods', for their self.x.
@@ -144,7 +156,7 @@ func (sc *scope) guessKinds(seen map[string]string) {
 }
 
 func (sc *scope) soleUses(statement *syntax.Node) []*syntax.Node {
-	return slices.DeleteFunc(ownNodes(statement), func(n *syntax.Node) bool {
+	return slices.DeleteFunc(statement.OwnNodes(), func(n *syntax.Node) bool {
 		name := n.Attr("id")
 		return n.Attr("ctx") != "Load" || sc.reads[name] != 1 || sc.variable(name) == nil && name != sc.node.Attr("name")
 	})
@@ -173,7 +185,7 @@ func (s site) visible(statement *syntax.Node, before bool) []term {
 		}
 		for _, v := range outer.variables {
 			if outer != sc || isSet(v, statement, before) {
-				terms = append(terms, atom(v.name).as(sc.kindOfName(v.name), sc.relevance(v, outer, statement.Line)))
+				terms = append(terms, atom(v.name).as(sc.kindOfName(v.name), s.relevance(v, outer, statement.Line)))
 			}
 		}
 	}
@@ -189,8 +201,8 @@ func isSet(v *variable, statement *syntax.Node, before bool) bool {
 }
 
 // relevance says how near a variable is, and whether anything reads it.
-func (sc *scope) relevance(v *variable, owner *scope, line int) features {
-	tested, lines := sc.clues.words[bareName(v.name)], sc.distance(v.name, line)
+func (s site) relevance(v *variable, owner *scope, line int) features {
+	tested, lines := s.clues.Use(bareName(v.name)), s.scope.distance(v.name, line)
 	usage := rank.Join(when(tested, "variable/in-test"), when(v.unused, "variable/unused"))
 	switch {
 	case v.unused && owner.node.IsFunction():
@@ -206,7 +218,7 @@ func (sc *scope) relevance(v *variable, owner *scope, line int) features {
 // bound returns the variables of the comprehensions and lambdas around a node.
 func (sc *scope) bound(n *syntax.Node) []term {
 	var terms []term
-	for child, up := n, n.Parent; !IsStatement(child); child, up = up, up.Parent {
+	for child, up := n, n.Parent; !child.IsStatement(); child, up = up, up.Parent {
 		var targets []*syntax.Node
 		if up.Is("Lambda") {
 			targets = parameters(up)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
@@ -15,7 +16,7 @@ import (
 type site struct {
 	*module
 	project   *Project
-	clues     *Clues
+	clues     *failure.Clues
 	scope     *scope
 	statement *syntax.Node
 	node      *syntax.Node          // nil for templates of the whole statement
@@ -32,14 +33,15 @@ type site struct {
 }
 
 func (p *Project) site(path string, statement *syntax.Node, sink Sink) site {
-	m := p.modules[slices.IndexFunc(p.modules, func(m *module) bool { return m.path == path })]
-	sc := m.scopeOf(statement, p.clues)
+	m := p.modules[path]
+	sc := p.scopeOf(m, statement)
 	s := site{module: m, project: p, clues: p.clues, scope: sc, statement: statement, soleUses: sc.soleUses(statement), sink: sink, score: 1}
 	s.variables = s.visible(statement, true)
-	s.mistyped = s.crashedHere() && (p.clues.raise("TypeError") || p.clues.raise("AttributeError"))
+	s.mistyped = s.crashedHere() && (p.clues.Raise("TypeError") || p.clues.Raise("AttributeError"))
 	s.borrowed = sync.OnceValue(s.borrowable)
+	aboutEquality := slices.ContainsFunc(strings.Fields("eq ne equal equals equality unequal compare comparison hash"), p.clues.Use)
 	// Every == in a test runs __eq__, and loosening it passes the test whatever is really wrong.
-	return s.with(when(sc.node.Attr("name") == "__eq__" && !p.clues.aboutEquality() && !s.crashedHere(), "place/in-eq"))
+	return s.with(when(sc.node.Attr("name") == "__eq__" && !aboutEquality && !s.crashedHere(), "place/in-eq"))
 }
 
 // In nodes. A large statement, such as a table, shares its suspicion out among them. In a huge one,
@@ -52,13 +54,26 @@ func (s site) at(n *syntax.Node, among int) site {
 	if bound := s.scope.bound(n); bound != nil {
 		s.variables = slices.Concat(bound, s.variables)
 	}
-	if among > largeStatement && !s.clues.mention(n) {
+	if among > largeStatement && !s.isTested(n) {
 		s = s.with(rank.Log("place/size", float64(among)/largeStatement))
 	}
 	target := assigned(s.statement)
 	return s.with(
 		when(target != nil && target != n && contains(target, n), "place/in-target"),
-		when(n.Enclosing("Raise") != nil && !s.clues.aboutMessage && !s.crashedHere(), "place/in-raise"))
+		when(n.Enclosing("Raise") != nil && !s.clues.AboutMessage && !s.crashedHere(), "place/in-raise"))
+}
+
+// isTested reports whether the tests speak of an entry of a table: of its key, or of its value.
+func (s site) isTested(n *syntax.Node) bool {
+	entry := []*syntax.Node{n}
+	if n.Parent.Is("Dict") {
+		all := n.Parent.Children // the keys, then the values
+		entry = append(entry, all[(slices.Index(all, n)+len(all)/2)%len(all)])
+	}
+	return n.Is("Dict", "Set", "List", "Tuple") && isResult(n) || slices.ContainsFunc(entry, func(part *syntax.Node) bool {
+		value := part.Attr("value")
+		return s.clues.Lack(part.LastName()) || value != "" && (slices.Contains(s.clues.Strings, value) || slices.Contains(s.clues.Numbers, value))
+	})
 }
 
 // put splices a term over a node, adding the parentheses that it needs and dropping those it does not.
@@ -77,7 +92,7 @@ func (s site) put(n *syntax.Node, with term) Splice {
 
 // spaceBefore keeps a keyword apart from what follows it, as in not(x).
 func (s site) spaceBefore(at int) string {
-	if at > 0 && isWordByte(s.Text[at-1]) {
+	if at > 0 && syntax.IsWordByte(s.Text[at-1]) {
 		return " "
 	}
 	return ""
@@ -129,10 +144,10 @@ func (s site) function() *syntax.Node {
 }
 
 // crashedHere reports whether a failing test's exception was raised by this statement.
-func (s site) crashedHere() bool { return s.holdsAny(s.clues.crashes) }
+func (s site) crashedHere() bool { return s.holdsAny(s.clues.Crashes) }
 
 // onStack reports whether a failing test's exception passed through this statement.
-func (s site) onStack() bool { return s.holdsAny(s.clues.stack) }
+func (s site) onStack() bool { return s.holdsAny(s.clues.Stack) }
 
 func (s site) holdsAny(places []report.Place) bool {
 	last := s.statement.EndLine
@@ -140,7 +155,7 @@ func (s site) holdsAny(places []report.Place) bool {
 		last = max(body.Line-1, s.statement.Line)
 	}
 	return slices.ContainsFunc(places, func(p report.Place) bool {
-		return p.Path == s.path && s.statement.Line <= p.Line && p.Line <= last
+		return p.Path == s.Path && s.statement.Line <= p.Line && p.Line <= last
 	})
 }
 

@@ -39,7 +39,7 @@ func changeSlice(s site, n *syntax.Node) {
 			s.offer("take a slice", over(n, slice), is("slice/for-index"), s.scope.kindOf(n).fit(number))
 		}
 		if edge, ok := map[string]string{"0": ":1", "-1": "-1:"}[s.Source(n)]; ok {
-			s.offer("allow for no items", over(n, edge), is("slice/for-end"), when(s.clues.raise("IndexError") && s.crashedHere(), "slice/index-error"))
+			s.offer("allow for no items", over(n, edge), is("slice/for-end"), when(s.clues.Raise("IndexError") && s.crashedHere(), "slice/index-error"))
 		}
 		return
 	}

@@ -16,50 +16,22 @@ type Splice struct {
 func over(n *syntax.Node, text string) Splice { return Splice{n.Start, n.End, text} }
 func insert(at int, text string) Splice       { return Splice{at, at, text} }
 
-// Apply returns text with the splices made.
-func Apply(text string, splices []Splice) string { return spliced(text, 0, len(text), splices) }
-
-func spliced(text string, start, end int, splices []Splice) string {
-	var out strings.Builder
-	for _, splice := range splices {
-		out.WriteString(text[start:splice.Start])
-		out.WriteString(splice.Text)
-		start = splice.End
-	}
-	return out.String() + text[start:end]
-}
-
-// WholeLines widens splices to the lines that they touch, so that two ways to the same text are equal.
-func WholeLines(text string, splices []Splice) []Splice {
-	var wide []Splice
-	for len(splices) > 0 {
-		start, end, taken := syntax.LineStart(text, splices[0].Start), 0, 0
-		for taken == 0 || taken < len(splices) && splices[taken].Start < end {
-			end = min(lineEnd(text, splices[taken].End)+1, len(text))
-			taken++
-		}
-		wide = append(wide, Splice{start, end, spliced(text, start, end, splices[:taken])})
-		splices = splices[taken:]
-	}
-	return wide
-}
-
-// Edits spells splices as edits of whole lines.
+// Edits spells splices as edits of the whole lines that they touch, so that two ways to the same
+// text are equal. It leaves out lines that stay as they were.
 func Edits(path, text string, splices []Splice) []report.Edit {
 	var edits []report.Edit
-	for _, wide := range WholeLines(text, splices) {
-		line := 1 + strings.Count(text[:wide.Start], "\n")
-		edits = append(edits, report.Edit{Path: path, Line: line, Old: text[wide.Start:wide.End], New: wide.Text})
+	for len(splices) > 0 {
+		start := syntax.LineStart(text, splices[0].Start)
+		lines, done, end := "", start, start
+		for ; len(splices) > 0 && (end == start || splices[0].Start < end); splices = splices[1:] {
+			lines, done = lines+text[done:splices[0].Start]+splices[0].Text, splices[0].End
+			end = min(syntax.LineEnd(text, done)+1, len(text))
+		}
+		if lines += text[done:end]; lines != text[start:end] {
+			edits = append(edits, report.Edit{Path: path, Line: 1 + strings.Count(text[:start], "\n"), Old: text[start:end], New: lines})
+		}
 	}
 	return edits
-}
-
-// lineEnd is the offset of the line's \n, or of the end of the text.
-func lineEnd(text string, at int) int {
-	if i := strings.IndexByte(text[at:], '\n'); i >= 0 {
-		return at + i
-	}
-	return len(text)
 }
 
 // shifted replaces the indentation `from` with `to` on each line that has it.

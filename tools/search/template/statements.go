@@ -64,7 +64,7 @@ func reindent(s site) {
 		if i == len(list)-1 && n.End == block.End {
 			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"), when(n.Is("Return") && block.Is(loopKinds...), "reindent/return-in-loop"))
 		} else if s.standsAlone(block) && !n.Is(jumpKinds...) {
-			s.offerAll(idea, []Splice{removed, insert(lineEnd(s.Text, block.End), "\n"+moved(block))})
+			s.offerAll(idea, []Splice{removed, insert(syntax.LineEnd(s.Text, block.End), "\n"+moved(block))})
 		}
 		if s.standsAlone(block) && !n.Is(jumpKinds...) {
 			s.offerAll(idea, []Splice{insert(s.lines(block).Start, moved(block)+"\n"), removed}, when(i == 0, "reindent/first"))
@@ -72,7 +72,7 @@ func reindent(s site) {
 	}
 	for above := n.Sibling(-1); above != nil && isCompound(above) && !above.IsFunction(); {
 		above = above.Children[len(above.Children)-1]
-		if IsStatement(above) && s.standsAlone(above) {
+		if above.IsStatement() && s.standsAlone(above) {
 			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)}, is("reindent/inwards"), when(n.Is("Return"), "reindent/return-inwards"))
 		}
 	}
@@ -102,7 +102,7 @@ func changeJump(s site) {
 		jump("break", stay)
 	}
 	if n.Is("Pass", "Continue", "Return") && n.Enclosing("ExceptHandler") != nil {
-		jump("raise", is("jump/reraise"), when(len(s.clues.wanted) > 0, "jump/error-wanted"))
+		jump("raise", is("jump/reraise"), when(len(s.clues.Expected) > 0, "jump/error-wanted"))
 	}
 	if value := n.Child("value"); n.Is("Return") && value != nil {
 		if inLoop || s.isGenerator() {
@@ -112,7 +112,7 @@ func changeJump(s site) {
 			s.offer("raise it", over(n, "raise "+s.Source(value)), is("jump/returned-error"))
 		}
 	}
-	if n.Is("Return", "Pass") && n.Child("value") == nil || n.Is("Raise") && len(s.clues.wanted) == 0 && s.crashedHere() {
+	if n.Is("Return", "Pass") && n.Child("value") == nil || n.Is("Raise") && len(s.clues.Expected) == 0 && s.crashedHere() {
 		for _, value := range s.results() {
 			s.offer("return a value", over(n, "return "+value.text), is("jump/value"), value.features, when(n.Is("Raise"), "jump/value-for-raise"))
 		}
@@ -195,7 +195,7 @@ func keepResult(s site) {
 		return
 	}
 	pure := !value.Is("Call", "Await") || resultKinds[value.LastName()] != unknown || value.LastName() == "replace"
-	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"), when(pure || s.clues.say("None"), "result/wanted"))
+	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"), when(pure || s.clues.Say("None"), "result/wanted"))
 	for _, subject := range []*syntax.Node{owner, value.Child("args"), value.Child("left")} {
 		if subject.DottedName() != "" && !isReceiver(subject) {
 			s.offer("keep the result", insert(n.Start, subject.DottedName()+" = "), when(pure, "result/pure"))

@@ -17,6 +17,8 @@ type literal struct {
 	quote      string
 }
 
+const longestLiteral = 400
+
 var literalStart = regexp.MustCompile(`^([a-zA-Z]{0,2})("""|'''|"|')`)
 
 func (s site) literalOf(n *syntax.Node) (literal, bool) {
@@ -25,7 +27,7 @@ func (s site) literalOf(n *syntax.Node) (literal, bool) {
 	}
 	source := s.Source(n)
 	match := literalStart.FindStringSubmatch(source)
-	if match == nil || len(source) < len(match[0])+len(match[2]) || len(source) > longestCompared {
+	if match == nil || len(source) < len(match[0])+len(match[2]) || len(source) > longestLiteral {
 		return literal{}, false
 	}
 	start, end := n.Start+len(match[0]), n.End-len(match[2])
@@ -60,18 +62,18 @@ func changeString(s site, n *syntax.Node) {
 		return
 	}
 	s.followDifferences(l)
-	for _, wanted := range s.clues.wanted {
-		if wanted.message != "" && n.Enclosing("Raise") != nil {
-			s.offer("use the expected message", l.with(l.spell(wanted.message)), is("string/message"))
+	for _, wanted := range s.clues.Expected {
+		if wanted.Message != "" && n.Enclosing("Raise") != nil {
+			s.offer("use the expected message", l.with(l.spell(wanted.Message)), is("string/message"))
 		}
 	}
 	if n.Is("JoinedStr") || s.isPattern(n) {
 		return
 	}
 	value := n.Attr("value")
-	if !slices.ContainsFunc([]byte(value), isWordByte) && len(l.body) <= 4 {
+	if !slices.ContainsFunc([]byte(value), syntax.IsWordByte) && len(l.body) <= 4 {
 		for i, other := range separators {
-			inTest := when(other != "" && slices.Contains(s.clues.characters(), other), "string/separator-in-test")
+			inTest := when(other != "" && slices.Contains(s.clues.Characters(), other), "string/separator-in-test")
 			s.offer("use another separator", l.with(l.spell(other)), is("string/separator"), position(float64(1+i)), inTest)
 		}
 	}
@@ -81,10 +83,10 @@ func changeString(s site, n *syntax.Node) {
 		}
 	}
 	for _, other := range s.otherStrings(n, value) {
-		s.offer(idea, l.with(l.spell(other.text)), is("string/other"), other.features, when(s.clues.lack(value) || s.clues.lack(other.text), "string/in-error"))
+		s.offer(idea, l.with(l.spell(other.text)), is("string/other"), other.features, when(s.clues.Lack(value) || s.clues.Lack(other.text), "string/in-error"))
 	}
 	if symbolOf(n.Parent) == "in" || symbolOf(n.Parent) == "not in" || strings.HasSuffix(n.Parent.LastName(), "strip") || isResult(n) {
-		for _, character := range s.clues.characters() {
+		for _, character := range s.clues.Characters() {
 			if !strings.Contains(value, character) && len(value) > 1 {
 				s.offer("allow one more character", insert(l.end, l.spell(character)), is("string/character"))
 			}
@@ -95,12 +97,12 @@ func changeString(s site, n *syntax.Node) {
 // followDifferences makes the changes to a literal that would turn what a test got into what it expected.
 func (s site) followDifferences(l literal) {
 	const idea = "make a string what the test expects"
-	for _, d := range s.clues.differences {
-		got, want := l.spell(d.got), l.spell(d.want)
+	for _, d := range s.clues.Differences {
+		got, want := l.spell(d.Got), l.spell(d.Want)
 		if got == "" {
 			for at := range len(l.body) + 1 {
 				edge := at == 0 || at == len(l.body)
-				if edge || len(want) <= 2 || isWordByte(l.body[at-1]) != isWordByte(l.body[at]) {
+				if edge || len(want) <= 2 || syntax.IsWordByte(l.body[at-1]) != syntax.IsWordByte(l.body[at]) {
 					s.offer(idea, insert(l.start+at, want), is("string/inserted"), when(edge, "string/at-edge"))
 				}
 			}
@@ -124,13 +126,13 @@ func replaceText(s site, n *syntax.Node) {
 		return
 	}
 	s = s.with(s.expected(n).fit(text), when(n.LastName() == "replace", "replace/chained"))
-	for _, d := range s.clues.differences {
-		if len(d.got) == 0 || len(d.got) > 2 || len(d.want) > 6 || isWordByte(d.got[0]) {
+	for _, d := range s.clues.Differences {
+		if len(d.Got) == 0 || len(d.Got) > 2 || len(d.Want) > 6 || syntax.IsWordByte(d.Got[0]) {
 			continue
 		}
-		got := s.literal(d.got)
-		s.replace(n, s.term(n).then(".replace("+got+", "+s.literal(d.want)+")"), "replace a character")
-		if d.want == "" {
+		got := s.literal(d.Got)
+		s.replace(n, s.term(n).then(".replace("+got+", "+s.literal(d.Want)+")"), "replace a character")
+		if d.Want == "" {
 			s.replace(n, s.term(n).then(".rstrip("+got+")"), "strip a character")
 			s.replace(n, s.term(n).then(".strip("+got+")"), "strip a character", is("replace/both-ends"))
 		}
@@ -152,31 +154,17 @@ func (s site) otherStrings(n *syntax.Node, value string) []term {
 	for _, other := range s.texts {
 		if max(other.Line-n.Line, n.Line-other.Line) < 25 {
 			add(other.Attr("value"), is("string/nearby"), distance(other.Line-n.Line))
-		} else if len(s.texts) < 300 || s.clues.lack(value) {
+		} else if len(s.texts) < 300 || s.clues.Lack(value) {
 			add(other.Attr("value"), is("string/in-file"))
 		}
 	}
-	for _, other := range slices.Concat(s.clues.strings, s.clues.missing, naming.Fellows(naming.Opposites, value)) {
+	for _, other := range slices.Concat(s.clues.Strings, s.clues.Missing, naming.Fellows(naming.Opposites, value)) {
 		if n.Parent.Is("Compare") && naming.Resemblance(value, other) < 0.5 { // that would branch on the test's own input
 			continue
 		}
 		add(other, is("string/from-test"))
 	}
 	return s.project.likeliest(others, 12)
-}
-
-// characters lists those of the tests' strings, punctuation first.
-func (c *Clues) characters() []string {
-	var marks, letters []string
-	for _, r := range strings.Join(c.strings, "") {
-		if r < 0x80 && isWordByte(byte(r)) {
-			letters = appendNew(letters, string(r))
-		} else {
-			marks = appendNew(marks, string(r))
-		}
-	}
-	all := slices.Concat(marks, letters)
-	return all[:min(len(all), mostLiterals)]
 }
 
 // rewrite is a piece of a string and what is often meant instead.

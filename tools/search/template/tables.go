@@ -58,13 +58,13 @@ func addType(s site, n *syntax.Node) {
 	}
 	classes := strings.Fields("tuple list float int str bytes set dict bool bytearray frozenset")
 	for _, definition := range s.definitions {
-		if name := definition.Attr("name"); definition.Is("ClassDef") && (s.clues.words[name] || s.clues.say(name)) {
+		if name := definition.Attr("name"); definition.Is("ClassDef") && (s.clues.Use(name) || s.clues.Say(name)) {
 			classes = append(classes, name)
 		}
 	}
 	for _, class := range classes {
 		if !hasWord(s.Source(n), class) {
-			named := when(s.clues.say(class) || s.clues.words[class], "type/named")
+			named := when(s.clues.Say(class) || s.clues.Use(class), "type/named")
 			s.offer("accept one more type", over(n, "("+strings.Trim(s.Source(n), "(),")+", "+class+")"), named)
 			s.replace(n, atom(class), "test for another type", named, is("type/replaced"))
 		}
@@ -78,15 +78,15 @@ func addMember(s site, n *syntax.Node) {
 		return
 	}
 	owner := listed[len(listed)-1].Child("value")
-	names := slices.Concat(s.attributes[owner.LastName()], slices.Sorted(maps.Keys(s.clues.words)))
-	if class := s.project.definition(s.module, owner.LastName()); class != nil {
+	names := slices.Concat(s.attributes[owner.LastName()], slices.Sorted(maps.Keys(s.clues.Names)))
+	if class := s.definitionOf(owner); class != nil {
 		names = slices.Concat(s.membersOf(class), s.attributes[owner.LastName()])
 	}
 	var others []term
 	for _, name := range names {
 		if name != "" && !hasWord(s.Source(n), name) && !isReceiver(owner) {
 			alike := isConstantName(name[:1]) == isConstantName(listed[len(listed)-1].LastName()[:1])
-			others = append(others, s.term(owner).then("."+name).with(when(s.clues.words[name], "member/in-test"), when(!alike, "member/other-case")))
+			others = append(others, s.term(owner).then("."+name).with(when(s.clues.Use(name), "member/in-test"), when(!alike, "member/other-case")))
 		}
 	}
 	for _, other := range s.project.likeliest(others, 2*mostItems) {
@@ -109,17 +109,17 @@ func (s site) absentKeys(keys []string) []term {
 			absent = append(absent, term{text: key}.with(is(origin), when(len(key) == 1 && len(keys[0]) > 1, "key/too-short")))
 		}
 	}
-	for _, key := range s.clues.missing {
+	for _, key := range s.clues.Missing {
 		add(key, "key/in-error")
 	}
-	for _, value := range s.clues.strings {
+	for _, value := range s.clues.Strings {
 		add(value, either(strings.Contains(value, " "), "key/phrase", "key/string"))
 		for _, part := range word.FindAllString(value, 2*mostItems) {
 			add(part, "key/word")
 		}
 	}
 	if len(keys[0]) == 1 {
-		for _, character := range s.clues.characters() {
+		for _, character := range s.clues.Characters() {
 			add(character, "key/character")
 		}
 	}
@@ -158,11 +158,11 @@ func (s site) entryValues(values []*syntax.Node, key string) []term {
 	}
 	switch s.scope.kindOf(values[0]) {
 	case number:
-		for _, value := range s.clues.numbers {
+		for _, value := range s.clues.Numbers {
 			found = append(found, atom(value).with(is("entry/number-from-test")))
 		}
 	case text:
-		for _, value := range s.clues.strings {
+		for _, value := range s.clues.Strings {
 			found = append(found, atom(s.literal(value)).with(is("entry/string-from-test")))
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"slices"
 
+	"patchpilot/tools/failure"
+	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/syntax"
 )
@@ -77,8 +79,11 @@ type Project struct {
 	// failure is appended as a closure over it.
 	templates []template[func(site)]
 	ranker    *rank.Ranker // only to leave out what is too unlikely
-	clues     *Clues
-	modules   []*module
+	resolver  *syntax.Resolver
+	clues     *failure.Clues
+	lines     []report.Suspect   // for the values that were seen on them
+	suspect   []*syntax.Module   // the files that were added
+	modules   map[string]*module // the same, by path
 	sources   iter.Seq2[string, string]
 	words     []string          // every attribute and definition in sources, once needed
 	homes     map[string]string // the files that define names, as far as asked
@@ -86,13 +91,16 @@ type Project struct {
 
 // NewProject returns a project with no file yet. Sources yields the path and text of all its Python
 // files; it is read only if an error names something that is missing.
-func NewProject(ranker *rank.Ranker, clues *Clues, sources iter.Seq2[string, string]) *Project {
-	return &Project{templates: slices.Clone(statementTemplates), ranker: ranker, clues: clues, sources: sources, homes: map[string]string{}}
+func NewProject(ranker *rank.Ranker, resolver *syntax.Resolver, clues *failure.Clues, lines []report.Suspect, sources iter.Seq2[string, string]) *Project {
+	return &Project{
+		templates: slices.Clone(statementTemplates), ranker: ranker, resolver: resolver, clues: clues, lines: lines, sources: sources,
+		modules: map[string]*module{}, homes: map[string]string{},
+	}
 }
 
-// Add makes a file known. It must compile, and its lines must end in \n alone.
-func (p *Project) Add(path string, file *syntax.File) {
-	p.modules = append(p.modules, newModule(path, file))
+// Add makes a file one in which fixes are sought. It must compile, and its lines must end in \n alone.
+func (p *Project) Add(file *syntax.Module) {
+	p.suspect, p.modules[file.Path] = append(p.suspect, file), newModule(file)
 }
 
 // Fixes gives the sink every fix for a statement of a file that was added, in a repeatable order.
@@ -104,9 +112,9 @@ func (p *Project) Fixes(path string, statement *syntax.Node, sink Sink) {
 	for _, t := range p.templates {
 		t.generate(s.using(t.id))
 	}
-	nodes := ownNodes(statement)
+	nodes := statement.OwnNodes()
 	for _, node := range nodes {
-		if len(nodes) > hugeStatement && !s.clues.mention(node) {
+		if len(nodes) > hugeStatement && !s.isTested(node) {
 			continue
 		}
 		if at := s.at(node, len(nodes)); at.score*MaxPrior >= sink.Floor() {

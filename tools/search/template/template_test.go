@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
@@ -43,6 +44,14 @@ func (b bug) texts() (faulty, right string, line int) {
 	}
 }
 
+// apply makes a fix in the plainest way, to check the edits against.
+func apply(text string, splices []template.Splice) string {
+	for _, splice := range slices.Backward(splices) {
+		text = text[:splice.Start] + splice.Text + text[splice.End:]
+	}
+	return text
+}
+
 func newParser(t *testing.T) func(text string) *syntax.File {
 	parser := syntax.NewParser(testkit.Python(t).Path)
 	t.Cleanup(parser.Close)
@@ -54,15 +63,16 @@ func newParser(t *testing.T) func(text string) *syntax.File {
 }
 
 // fixesOf returns the fixes for every statement of a file, likeliest first.
-func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *template.Clues, others map[string]string) []template.Fix {
+func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *failure.Clues, others map[string]string) []template.Fix {
 	var fixes collector
-	project := template.NewProject(ranker, clues, maps.All(others))
+	resolver := syntax.NewResolver(nil, func(string) *syntax.File { return file })
+	project := template.NewProject(ranker, resolver, clues, nil, maps.All(others))
 	if file.Err != nil {
-		project.Mend(file, &fixes)
+		project.Mend(resolver.Module("shop/cart.py"), &fixes)
 	} else {
-		project.Add("shop/cart.py", file)
+		project.Add(resolver.Module("shop/cart.py"))
 		for n := range file.Root.All() {
-			if template.IsStatement(n) {
+			if n.IsStatement() {
 				project.Fixes("shop/cart.py", n, &fixes)
 			}
 		}
@@ -71,12 +81,12 @@ func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *template.Clues, othe
 	return fixes
 }
 
-func (b bug) clues(line int, parse func(string) *syntax.File) *template.Clues {
+func (b bug) clues(line int, parse func(string) *syntax.File) *failure.Clues {
 	exception, _, _ := strings.Cut(b.failure, ":")
 	test := report.Test{ID: "test.py::test", Place: report.Place{Path: "test.py", Line: 1}, Exception: exception, Message: b.failure}
 	test.Frames = []report.Frame{{Place: report.Place{Path: "test.py", Line: 2}}, {Place: report.Place{Path: "shop/cart.py", Line: line}}}
 	source := parse("def test():\n    " + cmp.Or(b.test, "pass") + "\n")
-	return template.ReadClues([]report.Test{test}, nil, func(string) *syntax.File { return source })
+	return failure.Read(syntax.NewResolver(nil, func(string) *syntax.File { return source }), test)
 }
 
 // The exact text is asked for, so each case also checks parentheses, quotes and indentation. It must
@@ -89,7 +99,7 @@ func TestTheRepairIsRankedEarly(t *testing.T) {
 			faulty, right, line := b.texts()
 			places := map[string]int{}
 			for _, fix := range fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), b.others) {
-				if text := template.Apply(faulty, fix.Splices); places[text] == 0 {
+				if text := apply(faulty, fix.Splices); places[text] == 0 {
 					places[text] = len(places) + 1
 				}
 			}
@@ -105,7 +115,7 @@ func TestAFixThatLeavesOneAnswerSaysSo(t *testing.T) {
 	b := bug{code: "def f(a):\n    if a:\n        return «False¦True»\n    return True\n"}
 	faulty, right, line := b.texts()
 	fixes := fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), nil)
-	i := slices.IndexFunc(fixes, func(fix template.Fix) bool { return template.Apply(faulty, fix.Splices) == right })
+	i := slices.IndexFunc(fixes, func(fix template.Fix) bool { return apply(faulty, fix.Splices) == right })
 	if i < 0 || fixes[i].Weakness != "makes a function always return True" {
 		t.Errorf("no fix with that weakness gives:\n%s", right)
 	}
@@ -119,7 +129,7 @@ func TestNoFixBranchesOnTheTestsOwnInput(t *testing.T) {
 	}
 	faulty, _, line := b.texts()
 	for _, fix := range fixesOf(rank.Default(), parse(faulty), b.clues(line, parse), nil) {
-		if text := template.Apply(faulty, fix.Splices); strings.Contains(text, "marzipan") || strings.Contains(text, "1089") {
+		if text := apply(faulty, fix.Splices); strings.Contains(text, "marzipan") || strings.Contains(text, "1089") {
 			t.Fatalf("a fix names the test's input:\n%s", text)
 		}
 	}

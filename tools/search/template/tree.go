@@ -15,66 +15,6 @@ var (
 	jumpKinds          = []string{"Return", "Raise", "Break", "Continue"}
 )
 
-// IsStatement reports whether a node is a statement or an except clause.
-func IsStatement(n *syntax.Node) bool {
-	switch n.Field {
-	case "body", "orelse":
-		return !n.Parent.Is("IfExp", "Lambda")
-	case "finalbody", "handlers":
-		return true
-	}
-	return false
-}
-
-// StatementAt returns the innermost statement on a line, or nil.
-func StatementAt(root *syntax.Node, line int) *syntax.Node {
-	for _, child := range root.Children {
-		if (IsStatement(child) || child.Is("match_case")) && child.FirstLine() <= line && line <= child.EndLine {
-			if inner := StatementAt(child, line); inner != nil && inner.Line > child.Line {
-				return inner
-			}
-			if IsStatement(child) {
-				return child
-			}
-		}
-	}
-	return nil
-}
-
-// StatementsOn returns StatementAt, and those that start later on that line, after a colon or a semicolon.
-func StatementsOn(root *syntax.Node, line int) []*syntax.Node {
-	first := StatementAt(root, line)
-	if first == nil {
-		return nil
-	}
-	found := []*syntax.Node{first}
-	for outer := first; outer != nil && outer.Line <= line; outer = outer.Sibling(1) {
-		for n := range outer.All() {
-			if n != first && n.Line == line && IsStatement(n) {
-				found = append(found, n)
-			}
-		}
-	}
-	return found
-}
-
-// ownNodes returns the nodes of a statement that run with it: no nested statement, no annotation.
-func ownNodes(n *syntax.Node) []*syntax.Node {
-	var nodes []*syntax.Node
-	for _, child := range n.Children {
-		switch {
-		case IsStatement(child), child.Line == 0, child.Is("match_case"):
-		case child.Field == "annotation", child.Field == "returns", child.Field == "type_params":
-		case n.Is("JoinedStr") && child.Is("Constant"), child.Field == "format_spec": // placed only since 3.12
-		case child.Is("FormattedValue"):
-			nodes = append(nodes, ownNodes(child)...)
-		default:
-			nodes = append(append(nodes, child), ownNodes(child)...)
-		}
-	}
-	return nodes
-}
-
 func isDocstring(n *syntax.Node) bool { return n.Is("Expr") && isString(n.Child("value")) }
 func isString(n *syntax.Node) bool    { return n.Is("Constant") && n.Attr("type") == "str" }
 func isNone(n *syntax.Node) bool      { return n.Is("Constant") && n.Attr("type") == "NoneType" }
@@ -140,12 +80,7 @@ func contains(outer, inner *syntax.Node) bool {
 }
 
 func mentions(n *syntax.Node, name string) bool {
-	for below := range n.All() {
-		if below.Is("Name", "Attribute") && below.DottedName() == name {
-			return true
-		}
-	}
-	return false
+	return n.Has(func(part *syntax.Node) bool { return part.Is("Name", "Attribute") && part.DottedName() == name })
 }
 
 // enclosingLoop returns the nearest loop around a node in the same function, or nil.

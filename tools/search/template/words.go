@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/naming"
+	"patchpilot/tools/syntax"
 )
 
 var builtinErrors = strings.Fields(`ValueError TypeError KeyError IndexError AttributeError LookupError RuntimeError OSError
@@ -47,10 +48,6 @@ func (s site) nearest(word string, words []string) []term {
 	return s.project.likeliest(near, 6)
 }
 
-func isWordByte(b byte) bool {
-	return b == '_' || b >= '0' && b <= '9' || b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= 0x80
-}
-
 func hasWord(code, name string) bool {
 	for from := 0; ; {
 		i := strings.Index(code[from:], name)
@@ -58,7 +55,7 @@ func hasWord(code, name string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(name)
-		if (start == 0 || !isWordByte(code[start-1])) && (end == len(code) || !isWordByte(code[end])) {
+		if (start == 0 || !syntax.IsWordByte(code[start-1])) && (end == len(code) || !syntax.IsWordByte(code[end])) {
 			return true
 		}
 		from = end

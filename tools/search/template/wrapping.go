@@ -50,7 +50,7 @@ func wrapInCall(s site, n *syntax.Node) {
 	for _, wrapper := range wrappers {
 		if wrapper.name != n.LastName() && wrapper.name != n.Parent.LastName() {
 			use := s.scope.kindOfUse(n)
-			hinted := s.crashedHere() && s.clues.say(wrapper.name) || use != unknown && value.kind != unknown && use != value.kind && use == resultKinds[wrapper.name]
+			hinted := s.crashedHere() && s.clues.Say(wrapper.name) || use != unknown && value.kind != unknown && use != value.kind && use == resultKinds[wrapper.name]
 			s.replace(n, call(wrapper.name, value), "convert a value", wrapper.feature(), value.kind.fit(wrapper.of...), when(hinted, "wrap/hinted"))
 		}
 	}

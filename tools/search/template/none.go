@@ -38,7 +38,7 @@ func supplyDefault(s site, n *syntax.Node) {
 	value := s.term(n)
 	fallbacks := append(s.emptyValues(), s.operands()...)
 	if owner := n.Child("value"); n.Is("Subscript") && !n.Child("slice").Is("Slice") {
-		s := s.with(is("default/get"), s.scope.kindOf(owner).fit(mapping), when(s.clues.raise("KeyError") && s.onStack(), "default/key-error"))
+		s := s.with(is("default/get"), s.scope.kindOf(owner).fit(mapping), when(s.clues.Raise("KeyError") && s.onStack(), "default/key-error"))
 		get, key := s.term(owner).then(".get").text, s.term(n.Child("slice"))
 		s.replace(n, call(get, key), idea)
 		for _, fallback := range fallbacks[1:] {
@@ -50,12 +50,12 @@ func supplyDefault(s site, n *syntax.Node) {
 	}
 	if n.Is("Call") && n.LastName() == "get" && len(items(n)) > 0 && n.Child("func").Is("Attribute") {
 		required := s.term(n.Child("func").Child("value")).then("[" + s.Source(items(n)[0]) + "]")
-		s.replace(n, required, "require the key", is("default/required"), when(len(s.clues.wanted) > 0, "default/error-wanted"))
+		s.replace(n, required, "require the key", is("default/required"), when(len(s.clues.Expected) > 0, "default/error-wanted"))
 	}
 	if !n.Is("Name", "Attribute", "Call", "Subscript") || isCondition(n) || s.knows(n.Attr("id")) {
 		return
 	}
-	s = s.with(is("default/or"), when(s.clues.say("None"), "default/none-in-error"), when(s.mayBeNone(value.text), "default/none-in-code"))
+	s = s.with(is("default/or"), when(s.clues.Say("None"), "default/none-in-error"), when(s.mayBeNone(value.text), "default/none-in-code"))
 	for _, fallback := range fallbacks[1:] {
 		s.replace(n, binary(value, "or", fallback), idea, fallback.features, s.expected(n).fit(fallback.kind))
 	}

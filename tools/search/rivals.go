@@ -19,8 +19,8 @@ const (
 
 )
 
-// conclude ranks the survivors, and records the standing of each.
-func (r *run) conclude(ctx context.Context, result *report.Search) error {
+// rankRivals ranks the survivors, and records the standing of each.
+func (r *run) rankRivals(ctx context.Context, result *report.Search) error {
 	if len(r.survivors) == 0 {
 		return nil
 	}
@@ -38,8 +38,8 @@ func (r *run) conclude(ctx context.Context, result *report.Search) error {
 	apart := func(s *survivor) bool { return !sameTests(s.Fixes, best.Fixes) }
 	others := slices.DeleteFunc(slices.Clone(rivals), func(s *survivor) bool { return !apart(s) })
 	if rivals = slices.DeleteFunc(rivals, apart); len(rivals) > 1 {
-		r.meter.say("comparing " + report.Count(len(rivals), "rival") + " on new inputs")
-		comparison, err := r.pool.Compare(ctx, candidates(rivals), slices.Concat(best.Fixes, r.endangered(ctx, best.Edits)))
+		r.progress.say("comparing " + report.Count(len(rivals), "rival") + " on new inputs")
+		comparison, err := r.pool.Compare(ctx, candidates(rivals), slices.Concat(best.Fixes, r.affectedTests(ctx, best.Edits)))
 		if err == nil { // otherwise the order of the search stands, and the evidence says so
 			rivals = ranked(rivals, comparison)
 			result.Disagreement = inOrder(comparison.Disagreement, rivals)

@@ -21,7 +21,7 @@ var protocols = []struct{ complaint, signature, body string }{
 // addSpecialMethod gives a class the special method that an error asks for.
 func addSpecialMethod(s site) {
 	class := s.statement
-	if !class.Is("ClassDef") || !s.clues.say(class.Attr("name")+"'") {
+	if !class.Is("ClassDef") || !s.clues.Say(class.Attr("name")+"'") {
 		return
 	}
 	last := class.Children[0]
@@ -29,7 +29,7 @@ func addSpecialMethod(s site) {
 		last = member
 	}
 	for _, protocol := range protocols {
-		if !s.clues.say(protocol.complaint) {
+		if !s.clues.Say(protocol.complaint) {
 			continue
 		}
 		for _, items := range s.delegates(protocol.signature) {
@@ -41,7 +41,7 @@ func addSpecialMethod(s site) {
 
 // delegates are the attributes of the site's class. To hash or order it, all that __eq__ compares come first.
 func (s site) delegates(signature string) []term {
-	sc := s.scopeOf(s.statement.Child("body"), s.clues)
+	sc := s.project.scopeOf(s.module, s.statement.Child("body"))
 	var found []term
 	var compared []string
 	for _, v := range sc.variables {

@@ -1,4 +1,4 @@
-package template
+package failure
 
 import (
 	"regexp"
@@ -8,11 +8,12 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"patchpilot/tools/report"
+	"patchpilot/tools/syntax"
 )
 
-// difference is a piece of what a test got, and what it expected there. Assertions do not say
+// Difference is a piece of what a test got, and what it expected there. Assertions do not say
 // which side is which, so each difference is kept in both directions.
-type difference struct{ got, want string }
+type Difference struct{ Got, Want string }
 
 const (
 	mostDifferences = 60
@@ -20,8 +21,6 @@ const (
 )
 
 var (
-	stringLiteral = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
-	numberLiteral = regexp.MustCompile(`-?\b\d+(?:\.\d+)?\b`)
 	comparedSides = regexp.MustCompile(`(?m)^(?:E +)?(?:\w*Error: )?(?:assert |At index \d+ diff: |\w+ differ: )?(.+?) (?:==|!=|is|in|not found in) (.+)$`)
 	diffLines     = regexp.MustCompile(`(?m)^E +- (.*)\n(?:E +\?.*\n)?E +\+ (.*)$`)
 	unmatched     = regexp.MustCompile(`(?i)regex: (.+?)\s+(?:E +)?(?:Input|Actual message): (.+)|(".*") does not match (".*")`)
@@ -39,7 +38,7 @@ func (c *Clues) readDifferences(test report.Test) {
 		c.compare(unquoted(match[2]+match[4]), plainText(unquoted(match[1]+match[3])))
 	}
 	for _, match := range comparedSides.FindAllStringSubmatch(account, 4) {
-		for _, literal := range []*regexp.Regexp{stringLiteral, numberLiteral} {
+		for _, literal := range []*regexp.Regexp{syntax.StringLiteral, syntax.NumberLiteral} {
 			left, right := literal.FindAllString(match[1], mostLiterals), literal.FindAllString(match[2], mostLiterals)
 			for i := range min(len(left), len(right)) {
 				c.compare(unquoted(left[i]), unquoted(right[i]))
@@ -66,9 +65,7 @@ func (c *Clues) compare(got, want string) {
 }
 
 func (c *Clues) differ(got, want string) {
-	if len(c.differences) < mostDifferences {
-		c.differences = appendNew(appendNew(c.differences, difference{got, want}), difference{want, got})
-	}
+	c.Differences = append(c.Differences, Difference{got, want}, Difference{want, got})
 }
 
 // differingMiddle strips the words that two texts share at their start and at their end.

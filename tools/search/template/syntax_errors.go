@@ -1,7 +1,6 @@
 package template
 
 import (
-	"regexp"
 	"strings"
 
 	"patchpilot/tools/syntax"
@@ -10,7 +9,6 @@ import (
 var (
 	keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for from
 		global if import in is lambda nonlocal not or pass raise return try while with yield`)
-	lineTokens = regexp.MustCompile(`[rbf]*(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|#.*|[\w.]+|[-+*/=<>!&|:]+|\S`)
 
 	// foreignSyntax is what other languages, and older Pythons, spell differently.
 	foreignSyntax = []rewrite{
@@ -26,10 +24,10 @@ var (
 const linesAbove = 3
 
 // Mend gives the sink fixes for a file that does not compile. Most will not compile either.
-func (p *Project) Mend(file *syntax.File, sink Sink) {
+func (p *Project) Mend(file *syntax.Module, sink Sink) {
 	lines := strings.SplitAfter(file.Text, "\n")
 	blamed := min(max(file.Err.Line, 1), len(lines))
-	s := site{module: &module{File: file, step: "    "}, project: p, sink: sink, score: 1}.using("syntax")
+	s := site{module: &module{Module: file, step: "    "}, project: p, sink: sink, score: 1}.using("syntax")
 	if strings.Contains(file.Text, "\n\t") && !strings.Contains(file.Text, "\n    ") {
 		s.step = "\t"
 	}
@@ -43,7 +41,7 @@ func (p *Project) Mend(file *syntax.File, sink Sink) {
 			break
 		}
 	}
-	for at, seen := lineEnd(file.Text, start)+1, 1; at < len(file.Text) && seen <= 2*linesAbove; at, seen = lineEnd(file.Text, at)+1, seen+1 {
+	for at, seen := syntax.LineEnd(file.Text, start)+1, 1; at < len(file.Text) && seen <= 2*linesAbove; at, seen = syntax.LineEnd(file.Text, at)+1, seen+1 {
 		s.with(is("syntax/below"), position(float64(seen-1))).mendLine(at)
 	}
 }
@@ -51,11 +49,8 @@ func (p *Project) Mend(file *syntax.File, sink Sink) {
 // mendLine offers fixes for the line that starts at an offset, and reports whether it holds code.
 func (s site) mendLine(start int) bool {
 	const idea = "mend the syntax"
-	line := s.Text[start:lineEnd(s.Text, start)]
-	spans := lineTokens.FindAllStringIndex(line, -1)
-	if len(spans) > 0 && line[spans[len(spans)-1][0]] == '#' {
-		spans = spans[:len(spans)-1]
-	}
+	line := s.Text[start:syntax.LineEnd(s.Text, start)]
+	spans := syntax.Tokens(line)
 	if len(spans) == 0 {
 		return false
 	}
@@ -70,7 +65,7 @@ func (s site) mendLine(start int) bool {
 			s.offer(idea, insert(from, mark), is("syntax/opened"))
 		}
 		token := s.Text[from:to]
-		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(isWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
+		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(syntax.IsWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
 		for _, keyword := range s.nearest(token, keywords) {
 			s.offer(idea, Splice{from, to, keyword.text}, is("syntax/keyword"), keyword.features)
 		}
@@ -82,14 +77,14 @@ func (s site) mendLine(start int) bool {
 // mendIndent lines a line up with those above it, alone or with the rest of its block.
 func (s site) mendIndent(start int, line string) {
 	own := syntax.Indent(line)
-	end := lineEnd(s.Text, start)
+	end := syntax.LineEnd(s.Text, start)
 	for end < len(s.Text) && strings.HasPrefix(s.Text[end+1:], own) && own != "" {
-		end = lineEnd(s.Text, end+1)
+		end = syntax.LineEnd(s.Text, end+1)
 	}
 	var levels []string
 	for at := start; at > 0 && len(levels) < mostItems; {
 		at = syntax.LineStart(s.Text, at-1)
-		if above := s.Text[at:lineEnd(s.Text, at)]; strings.TrimSpace(above) != "" {
+		if above := s.Text[at:syntax.LineEnd(s.Text, at)]; strings.TrimSpace(above) != "" {
 			if strings.HasSuffix(above, ":") {
 				levels = appendNew(levels, syntax.Indent(above)+s.step)
 			}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/failure"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
-	"patchpilot/tools/search/template"
 )
 
 const (
@@ -23,12 +23,12 @@ const (
 // attempt is a candidate on its way through the tests.
 type attempt struct {
 	candidate
-	edits   []report.Edit
-	first   []string // the tests that rule most candidates out, in order
-	passing []string // the tests that it could break, once it has fixed one
-	result  warm.Result
-	isStone bool // it fixes no test and breaks none, but gets one further
-	checked bool // the result is from all the tests that it could affect
+	edits          []report.Edit
+	first          []string // the tests that rule most candidates out, in order
+	passing        []string // the tests that it could break, once it has fixed one
+	result         warm.Result
+	isIntermediate bool // it fixes no test and breaks none, but gets one further
+	checked        bool // the result is from all the tests that it could affect
 }
 
 // batch is the attempts that one worker runs together.
@@ -37,18 +37,18 @@ type batch struct {
 	done     chan error
 }
 
-// explore tries the candidates of a space until it is spent or there is enough. Batches run side by
+// tryCandidates tries the candidates of a queue until it is spent or there is enough. Batches run side by
 // side, but their results are taken in order, so it does not matter which worker is faster.
-func (r *run) explore(ctx context.Context, s *space, enough func() bool) error {
+func (r *run) tryCandidates(ctx context.Context, q *queue, enough func() bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var running []*batch
 	defer func() {
 		cancel()
-		s.takeBack(running)
+		q.takeBack(running)
 	}()
 	for !enough() {
 		for len(running) < batchesPerWorker*r.pool.Size() {
-			b := r.startBatch(ctx, s)
+			b := r.startBatch(ctx, q)
 			if b == nil {
 				break
 			}
@@ -58,12 +58,12 @@ func (r *run) explore(ctx context.Context, s *space, enough func() bool) error {
 			break
 		}
 		oldest := running[0]
-		r.meter.show(oldest.attempts[0].site.Place, len(r.survivors))
+		r.progress.show(oldest.attempts[0].site.Place, len(r.survivors))
 		if err := oldest.wait(); err != nil {
 			return err
 		}
 		for _, a := range oldest.attempts {
-			if err := r.learn(ctx, s, a); err != nil {
+			if err := r.record(ctx, q, a); err != nil {
 				return err
 			}
 		}
@@ -79,105 +79,102 @@ func (b *batch) wait() error {
 }
 
 // takeBack waits for batches whose results are not wanted now, and queues their candidates again.
-func (s *space) takeBack(batches []*batch) {
+func (q *queue) takeBack(batches []*batch) {
 	var unseen []candidate
 	for _, b := range batches {
 		_ = b.wait()
 		for _, a := range b.attempts {
 			if a.patience > 0 || a.thorough {
-				s.retry(a.candidate)
+				q.retry(a.candidate)
 			} else {
 				unseen = append(unseen, a.candidate)
 			}
 		}
 	}
-	s.page = append(unseen, s.page...)
+	q.page = append(unseen, q.page...)
 }
 
 // startBatch returns nil if there is no candidate to put in it.
-func (r *run) startBatch(ctx context.Context, s *space) *batch {
+func (r *run) startBatch(ctx context.Context, q *queue) *batch {
 	b := &batch{done: make(chan error, 1)}
-	for size := min(smallestBatch+len(s.issued)/8, largestBatch); len(b.attempts) < size && ctx.Err() == nil; {
-		c, ok := s.next(ctx)
+	for size := min(smallestBatch+len(q.issued)/8, largestBatch); len(b.attempts) < size && ctx.Err() == nil; {
+		c, ok := q.next(ctx)
 		if !ok {
 			break
 		}
-		a := &attempt{candidate: c, edits: s.draft.edits(c.site.Path, c.fix)}
-		if len(a.edits) > 0 && r.allows(a.edits) && r.compiles(ctx, s, a) {
-			a.first = r.firstTests(s, c)
+		a := &attempt{candidate: c, edits: q.variant.edits(c)}
+		if len(a.edits) > 0 && r.allows(a.edits) && r.compiles(ctx, q, a) {
+			a.first = r.firstTests(q, c)
 			b.attempts = append(b.attempts, a)
 		}
 	}
 	if len(b.attempts) == 0 {
 		return nil
 	}
-	least := r.bar()
-	go func() { b.done <- r.screen(ctx, s, b.attempts, least) }()
+	least := r.threshold()
+	go func() { b.done <- r.screen(ctx, q, b.attempts, least) }()
 	return b
 }
 
 // compiles weeds out the fixes for a syntax error, most of which do not, before they cost an import.
-func (r *run) compiles(ctx context.Context, s *space, a *attempt) bool {
-	file := s.draft.files[a.site.Path]
+func (r *run) compiles(ctx context.Context, q *queue, a *attempt) bool {
+	file := q.variant.Module(a.site.Path)
 	if file.Err == nil {
 		return true
 	}
-	complaint, err := r.code.Parser.Check(ctx, template.Apply(file.Text, a.fix.Splices))
+	complaint, err := r.code.Parser.Check(ctx, q.variant.textWith(a.candidate))
 	if err == nil && complaint != nil && complaint.Line > file.Err.Line+1 {
-		r.keepStone(ctx, s, a)
+		r.keepIntermediate(ctx, q, a)
 	}
 	return err == nil && complaint == nil
 }
 
 // firstTests returns one failing test, then the tests that other candidates broke, then the other
 // failing tests. The first that fails ends the attempt.
-func (r *run) firstTests(s *space, c candidate) []string {
+func (r *run) firstTests(q *queue, c candidate) []string {
 	if c.site.failing == nil {
 		e := extent{c.site.Path, c.site.Line, c.site.Line}
 		if c.site.statement != nil {
 			e.last = c.site.statement.EndLine
 		}
-		c.site.failing = r.suite.failingFrom(e, s.failures)
+		c.site.failing = r.suite.failingFrom(e, q.failures)
 	}
 	failing := c.site.failing[:min(len(c.site.failing), mostScreened)]
 	if c.thorough {
 		return failing
 	}
-	return slices.Concat(failing[:1], s.draft.broken(), r.killers, failing[1:])
+	return slices.Concat(failing[:1], q.variant.broken(), r.killers, failing[1:])
 }
 
-// learn takes in the result of an attempt.
-func (r *run) learn(ctx context.Context, s *space, a *attempt) error {
+// record takes in the result of an attempt.
+func (r *run) record(ctx context.Context, q *queue, a *attempt) error {
 	if broke := a.result.Broke; broke != "" && !slices.Contains(r.killers, broke) {
 		r.killers = append([]string{broke}, r.killers[:min(len(r.killers), mostKillers-1)]...)
 	}
 	if a.survives() {
-		if err := r.keep(ctx, r.survivorOf(s, a)); err != nil {
+		if err := r.keep(ctx, r.survivorOf(q, a)); err != nil {
 			return err
 		}
-	} else if a.isStone {
-		r.keepStone(ctx, s, a)
+	} else if a.isIntermediate {
+		r.keepIntermediate(ctx, q, a)
 	}
-	s.tried[a.key] = true
-	r.meter.tried++
+	r.dump(q.variant, a)
+	q.tried[a.key] = true
+	r.progress.tried++
 
 	again := a.candidate
 	switch {
 	case a.result.Exhausted && a.result.Broke == "" && a.patience < mostPatience:
 		again.patience++
-		if again.patience > 1 || a.gains() > 0 || !cutShort(s.failures[a.first[0]]) {
+		// A test that crashed says little of how many steps it needs, so its first retry does not wait.
+		if again.patience > 1 || a.gains() > 0 || !failure.Crashed(q.failures[a.first[0]]) {
 			again.delay *= patienceDelay
 		}
-		s.retry(again)
-	case len(a.result.Fixed) == 0 && !a.result.Invalid && !a.thorough && a.patience == 0 && len(s.failures) > 1:
+		q.retry(again)
+	case len(a.result.Fixed) == 0 && !a.result.Invalid && !a.thorough && a.patience == 0 && len(q.failures) > 1:
 		again.delay *= thoroughDelay
 		again.thorough = true // the first test may need a second fix as well
-		s.retry(again)
+		q.retry(again)
 	}
 	return nil
-}
-
-// cutShort reports whether a test ended in a crash, so that its steps say little of how many it needs.
-func cutShort(test report.Test) bool {
-	return test.Exception != "" && test.Exception != "AssertionError" && test.Exception != "Failed"
 }

@@ -1,0 +1,147 @@
+package failure
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"patchpilot/tools/naming"
+	"patchpilot/tools/pytest"
+	"patchpilot/tools/report"
+	"patchpilot/tools/syntax"
+)
+
+// Expected is an exception that a test waits for. Message is empty if any will do.
+type Expected struct{ Class, Message string }
+
+func (c *Clues) readSource(resolver *syntax.Resolver, test report.Test) {
+	parts := strings.Split(pytest.FunctionOf(test.ID), "::")
+	words := func(names ...string) []string {
+		return lo.Without(naming.Words(strings.Join(names, " ")), "test", "tests", "py")
+	}
+	c.Title, c.Suite = append(c.Title, words(parts[len(parts)-1])...), append(c.Suite, words(parts[:len(parts)-1]...)...)
+
+	frames := test.Frames
+	if len(frames) == 0 {
+		frames = []report.Frame{{Place: test.Place}}
+	}
+	// The outermost frame is the test itself, even if it is inherited. Others in its file are its helpers.
+	for i, frame := range frames {
+		if i > 0 && frame.Path != test.Place.Path {
+			continue
+		}
+		module := resolver.Module(frame.Path)
+		if module == nil || module.Root == nil {
+			continue
+		}
+		statement := module.Root.StatementAt(frame.Line)
+		if c.Module == nil {
+			c.Module, c.Statement = module, statement
+		}
+		if statement != nil {
+			c.readStatement(statement)
+		}
+	}
+}
+
+// readStatement looks at the statement on which a test failed, and at the function around it.
+func (c *Clues) readStatement(statement *syntax.Node) {
+	function := statement
+	for ; !function.IsFunction() && !function.Is("Module"); function = function.Parent {
+		for _, n := range function.OwnNodes() {
+			c.readExpectation(n)
+			c.readLiteral(n)
+		}
+	}
+	if !function.IsFunction() {
+		return
+	}
+	var assignments []*syntax.Node
+	for n := range function.All() {
+		c.readLiteral(n)
+		if name := n.LastName() + n.Attr("arg"); name != "" {
+			c.Names[name] = true
+			c.AboutMessage = c.AboutMessage || strings.Contains(strings.ToLower(name), "raises")
+		}
+		if n.Is("Assign") && n.Line < statement.Line {
+			assignments = append(assignments, n)
+		}
+	}
+	c.touch(statement)
+	for _, assignment := range slices.Backward(assignments) {
+		if slices.ContainsFunc(assignment.BoundNames(), func(name string) bool { return c.Touched[name] }) {
+			c.touch(assignment)
+		}
+	}
+}
+
+func (c *Clues) touch(statement *syntax.Node) {
+	for n := range statement.All() {
+		if n.IsRead() {
+			c.Touched[n.LastName()] = true
+		}
+	}
+}
+
+func (c *Clues) readLiteral(n *syntax.Node) {
+	switch kind, value := n.Attr("type"), n.Attr("value"); {
+	case kind == "str" && !n.Parent.Is("Expr"):
+		c.Strings = append(c.Strings, value)
+		for _, input := range append(strings.Fields(value), value) {
+			c.Inputs[strings.ToLower(input)] = true
+		}
+	case kind == "int", kind == "float":
+		c.Numbers = append(c.Numbers, value)
+	}
+}
+
+// readExpectation knows pytest.raises, assertRaises and their relatives by name.
+func (c *Clues) readExpectation(n *syntax.Node) {
+	name, arguments := strings.ToLower(n.LastName()), n.List("args")
+	if !n.Is("Call") || !strings.Contains(name, "raises") || len(arguments) == 0 {
+		return
+	}
+	var pattern *syntax.Node
+	if strings.Contains(name, "regex") && len(arguments) > 1 {
+		pattern = arguments[1]
+	}
+	for _, keyword := range n.List("keywords") {
+		if keyword.Attr("arg") == "match" {
+			pattern = keyword.Child("value")
+		}
+	}
+	message := plainText(pattern.Attr("value"))
+	if pattern.Is("Call") { // re.escape
+		message = pattern.Child("args").Attr("value")
+	}
+	class := arguments[0]
+	if class.Is("Tuple") {
+		class = class.Child("elts")
+	}
+	c.expect(class.LastName(), message)
+}
+
+func (c *Clues) expect(class, message string) {
+	class = naming.LastPart(class)
+	known := slices.ContainsFunc(c.Expected, func(e Expected) bool { return e.Class == class && (e.Message == message || message == "") })
+	if class != "" && !known {
+		c.Expected = append(c.Expected, Expected{class, message})
+	}
+}
+
+var patternSyntax = regexp.MustCompile(`\\[sS][*+]?|\\[dwb][*+]?|\.[*+]\??|\\.|[$^]`)
+
+// plainText returns words that a simple regular expression matches.
+func plainText(pattern string) string {
+	return strings.TrimSpace(patternSyntax.ReplaceAllStringFunc(pattern, func(token string) string {
+		switch {
+		case token == "^", token == "$":
+			return ""
+		case token[0] == '\\' && !syntax.IsWordByte(token[1]):
+			return token[1:]
+		}
+		return " "
+	}))
+}

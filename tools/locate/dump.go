@@ -1,0 +1,24 @@
+package locate
+
+import (
+	"encoding/json"
+	"io"
+
+	"patchpilot/tools/report"
+)
+
+// dumpedLine is a line of Locate's dump. It is described in docs/search.md.
+type dumpedLine struct {
+	Kind     string `json:"kind"`
+	Revision string `json:"revision"`
+	report.Frame
+	Features map[string]float64 `json:"features"`
+	Score    float64            `json:"score"`
+}
+
+func dumpLines(dump io.Writer, revision string, lines []report.Suspect, found suspects) {
+	for _, line := range lines {
+		record := dumpedLine{Kind: "line", Revision: revision, Frame: line.Frame, Features: found[line.Place].features.Map(), Score: line.Score}
+		_ = json.NewEncoder(dump).Encode(record) // the writer's owner reports its errors
+	}
+}
