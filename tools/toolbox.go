@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 
 	"patchpilot/tools/patch"
@@ -27,7 +28,8 @@ type Setup struct {
 	Python  pytest.Interpreter
 	Pytest  pytest.Options
 	Sandbox *sandbox.Sandbox
-	Workers int // for warm runs; 0 means one a core
+	Workers int       // for warm runs; 0 means one a core
+	Dump    io.Writer // if set, gets the ranked lines and the tried candidates as JSON Lines
 }
 
 // Toolbox holds a private copy of one project and all that works on it. It can serve many repairs.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,19 @@ func (f repairFlags) repair(ctx context.Context, call *invocation, work job) (*e
 	mode, err := f.mode()
 	if err != nil {
 		return nil, err
+	}
+	if f.Dump != "" {
+		file, err := os.OpenFile(f.Dump, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return nil, fmt.Errorf("--dump-candidates: %w", err)
+		}
+		dump := bufio.NewWriter(file) // which keeps its first error for Flush
+		defer func() {
+			if err := errors.Join(dump.Flush(), file.Close()); err != nil {
+				complain(fmt.Errorf("the dump of candidates is not complete: %w", err))
+			}
+		}()
+		work.Dump = dump
 	}
 	config := agent.Config{Started: work.started(f.budget(), f.Seed), Tools: tools.New(work.Setup), Policy: f.Policy, Model: f.model(call), Mode: mode}
 	if config.Trace, err = history.Default().Create(config.Started.Run, f.Trace); err != nil {

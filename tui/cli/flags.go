@@ -189,4 +189,5 @@ type repairFlags struct {
 	Seed   int    `group:"model" setting:"project" placeholder:"N" help:"Seeds the model's sampling."`
 	Goal   string `group:"project" setting:"project" placeholder:"TEXT" help:"What the code should do, for the model."`
 	Trace  string `group:"screen" type:"path" placeholder:"FILE" help:"Write the trace here instead of among the past runs."`
+	Dump   string `group:"screen" name:"dump-candidates" type:"path" placeholder:"FILE" help:"Append each candidate that is tried, with its features and result, as JSON Lines."`
 }
