@@ -187,8 +187,9 @@ func TestTestsSeeWhatTheySeeInPlace(t *testing.T) {
 	project := testkit.Project(t, files{"big.bin": strings.Repeat("x", 17<<20), "test_a.py": `
 import multiprocessing, os, pickle, shutil, sqlite3, subprocess
 def test_database():
-    with sqlite3.connect("big.sqlite") as db:
-        db.execute("insert into t values (1)")
+    for name in "big.sqlite", "big.data":
+        with sqlite3.connect(name) as db:
+            db.execute("insert into t values (1)")
 def test_large_file():
     with open("big.bin", "r+") as file:
         assert file.read(1) == "x"
@@ -204,8 +205,9 @@ def test_the_probe_changes_nothing():
 `})
 	testkit.Must(t, exec.Command(testkit.Python(t).Path, "-c", `
 import sqlite3, sys
-sqlite3.connect(sys.argv[1]).executescript("pragma journal_mode=wal; create table t(a); insert into t values (zeroblob(17 << 20))")
-`, project+"/big.sqlite").Run())
+for name in sys.argv[1:]:
+    sqlite3.connect(name).executescript("pragma journal_mode=wal; create table t(a); insert into t values (zeroblob(17 << 20))")
+`, project+"/big.sqlite", project+"/big.data").Run())
 	t.Setenv("TMPDIR", long)
 	runner, _ := testkit.Open(t, testkit.Python(t), project, pytest.Options{})
 	if run := cold(t, runner); len(run.Passing()) != 5 {

@@ -25,7 +25,7 @@ func TestSeatbeltOpensTheLoopbackOnlyIfItKnowsTheHostsPorts(t *testing.T) {
 	}
 	for name, host := range map[string]hostPorts{
 		"no output":     readNetstat(nil, nil),
-		"only headings": readNetstat([]byte(netstatTable[:strings.Index(netstatTable, "tcp4")]), nil),
+		"only headings": readNetstat([]byte("Active Internet connections (including servers)\n"), nil),
 		"an error":      readNetstat([]byte(netstatTable), errors.New("exit status 1")),
 	} {
 		if strings.Contains(profile(jail.Plan{}, host), open) {

@@ -56,7 +56,7 @@ func TestGitAnswersAsInTheProject(t *testing.T) {
 			git(t, monorepo(t, ""), "worktree add -q "+dir)
 			return dir + "/app"
 		},
-		"with a submodule": func(t *testing.T) string { return withSubmodule(t) },
+		"with a submodule": withSubmodule,
 		"a submodule":      func(t *testing.T) string { return withSubmodule(t) + "/part" },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 
 def hear(event: str, args: tuple[Any, ...]) -> None:
-    if event != "open" or isinstance(args[0], int) or not args[2] & (os.O_WRONLY | os.O_RDWR):
-        return
+    if event == "sqlite3.connect" or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
+        replace_link(args[0])
+
+
+def replace_link(path: Any) -> None:
     try:
-        original = os.readlink(os.fsdecode(args[0]))
-    except (OSError, ValueError):
+        original = os.readlink(os.fsdecode(path))
+    except (OSError, TypeError, ValueError):  # not a link, or not a path
         return
-    link = os.path.abspath(os.fsdecode(args[0]))
+    link = os.path.abspath(os.fsdecode(path))
     if link == COPY + original[len(PROJECT) :] and os.path.isfile(original):
         import shutil
 

@@ -34,7 +34,7 @@ CARRIERS = ("os", "collections.abc", "_collections_abc", __name__)
 HOUSEKEEPERS = ("_pytest.", "unittest.mock", "mock.", "urllib.request", "subprocess")
 
 listeners: dict[int, Callable[[Request], None]] = {}  # by process id, so that a fork has none
-keepers: dict[CodeType, bool] = {}
+keepers: dict[tuple[str, CodeType], bool] = {}
 busy: set[int] = set()
 main_thread = get_ident()
 
@@ -57,9 +57,9 @@ def origin(frame: FrameType | None) -> Request:
         code = frame.f_code
         if is_own(code.co_filename):
             stack.append((code.co_filename, frame.f_lineno, code.co_name))
-            if code not in keepers:
-                keepers[code] = may_keep(code)
-            kept = kept or keepers[code]
+            if (key := (code.co_filename, code)) not in keepers:  # code compares without its file
+                keepers[key] = may_keep(code)
+            kept = kept or keepers[key]
         elif not stack and not code.co_filename.startswith((PROBE, "<")):
             in_stdlib = code.co_filename.startswith(STDLIB) and not is_installed(code.co_filename)
             library = library or not in_stdlib
