@@ -4,6 +4,7 @@ package code
 
 import (
 	"path"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -16,13 +17,12 @@ const capacity = 64
 // Cache keeps the documents that have been shown. A model that has one passes on Init and Update.
 type Cache struct {
 	documents map[string]*Document
-	// The next chunk to colour. There is room for one, so what a held key scrolls past is never coloured.
-	wanted chan *chunk
+	wanted    chan *chunk // those that the last frame drew plain
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	return &Cache{documents: map[string]*Document{}, wanted: make(chan *chunk, 1)}
+	return &Cache{documents: map[string]*Document{}, wanted: make(chan *chunk, 8)}
 }
 
 // Open returns the document for a file's content. Key identifies the content, as a hash does.
@@ -37,26 +37,48 @@ func (c *Cache) Open(name, key, content string) *Document {
 	return c.documents[key]
 }
 
-type colouredMsg struct {
-	part  *chunk
-	lines []text.Line
-}
+// drawing is how long the lexer leaves the CPU to the frame that has asked for it.
+const drawing = 10 * time.Millisecond
 
-// Init returns a command that waits until a line is drawn plain, and colours its chunk.
+type colouredMsg map[*chunk][]text.Line
+
+// Init returns a command that waits until a frame has plain lines, and colours them.
 func (c *Cache) Init() tea.Cmd {
 	wanted := c.wanted
 	return func() tea.Msg {
-		part := <-wanted
-		return colouredMsg{part, highlight(part.name, part.lines)}
+		first := <-wanted
+		time.Sleep(drawing)
+		coloured := colouredMsg{}
+		for _, part := range append(drain(wanted), first) {
+			coloured[part] = highlight(part.name, part.lines)
+		}
+		return coloured
 	}
 }
 
-// Update puts coloured lines into their document, and waits for more.
+// Update puts coloured lines into their documents, and waits for more. Any message leads to a new
+// frame, so it forgets what the last one wanted: what a held key scrolls past is never coloured.
 func (c *Cache) Update(msg tea.Msg) tea.Cmd {
+	for _, part := range drain(c.wanted) {
+		part.queued = false
+	}
 	coloured, ok := msg.(colouredMsg)
 	if !ok {
 		return nil
 	}
-	coloured.part.coloured = coloured.lines
+	for part, lines := range coloured {
+		part.coloured = lines
+	}
 	return c.Init()
+}
+
+func drain(wanted chan *chunk) (parts []*chunk) {
+	for {
+		select {
+		case part := <-wanted:
+			parts = append(parts, part)
+		default:
+			return parts
+		}
+	}
 }

@@ -17,11 +17,13 @@ func TestOnlyWhatIsDrawnIsColouredAndItsTextStays(t *testing.T) {
 	coloured := func(line int) bool {
 		return strings.Contains(document.Line(line).Render(), "\x1b[")
 	}
+	coloured(500) // and scrolled past
+	cache.Update(nil)
 	if coloured(1000) {
 		t.Error("the first frame waited for the lexer")
 	}
 	cache.Update(cache.Init()())
-	if !coloured(1000) || coloured(1) {
+	if !coloured(1000) || coloured(500) || coloured(1) {
 		t.Error("the coloured lines are not those that were drawn")
 	}
 	if got := document.Line(1000).String(); got != "    return '␛'" {

@@ -85,7 +85,7 @@ func (d *Document) Line(number int) text.Line {
 	if part.coloured != nil {
 		return part.coloured[number-part.first]
 	}
-	if !part.queued && len(d.wanted) == 0 {
+	if !part.queued && len(d.wanted) < cap(d.wanted) {
 		part.queued = true
 		d.wanted <- part
 	}
