@@ -23,7 +23,9 @@ type files struct {
 
 func newFiles(ctx context.Context, code source.Code) *files {
 	f := &files{reads: map[*syntax.Module]map[int][]*syntax.Node{}}
-	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool { return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil })
+	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool {
+		return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil
+	})
 	editable := lo.Keyify(paths)
 	f.canEdit = func(path string) bool { return lo.HasKey(editable, path) }
 	f.Resolver = syntax.NewResolver(paths, func(path string) *syntax.File {

@@ -82,7 +82,8 @@ func (t *testRanking) scoreByNameAlone() {
 			t.scoreSyntaxError(module, suspect{})
 		}
 		for _, outer := range module.Statements {
-			found := suspect{}.derive("no test was seen to run this; ranked by its name", rank.Is("line/guessed"), rank.Value("line/guessed-by-file", likeness(file)))
+			found := suspect{}.derive("no test was seen to run this; ranked by its name",
+				rank.Is("line/guessed"), rank.Value("line/guessed-by-file", likeness(file)))
 			if names := outer.BoundNames(); len(names) > 0 {
 				found = found.with(rank.Value("line/guessed-by-name", naming.Overlap(names[0], mentioned)), rank.When(t.clues.Names[names[0]], "line/guessed-by-use"))
 			}

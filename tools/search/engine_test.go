@@ -156,6 +156,9 @@ func TestEveryCandidateThatIsTriedIsDumpedInOrderWithItsFeatures(t *testing.T) {
 		var features rank.Features
 		for name, value := range record.Features {
 			features = features.Plus(rank.Value(name, value))
+			if !rank.Default().Knows(name) {
+				t.Errorf("%q has no weight", name)
+			}
 		}
 		if score := rank.Default().Score(features); math.Abs(score-record.Score) > 1e-9 {
 			t.Errorf("the features give %v in %s", score, line)

@@ -78,7 +78,8 @@ func (l *siteList) add(path string, statement *syntax.Node, features rank.Featur
 	switch known, score := l.index[statement], l.ranker.Score(features); {
 	case statement == nil, isAssertionHelper(statement):
 	case known == nil:
-		l.index[statement] = &site{Place: report.Place{Path: path, Line: statement.Line}, statement: statement, features: features, score: score, skipped: skipped}
+		place := report.Place{Path: path, Line: statement.Line}
+		l.index[statement] = &site{Place: place, statement: statement, features: features, score: score, skipped: skipped}
 		l.sites = append(l.sites, l.index[statement])
 	case !skipped && score > known.score:
 		known.features, known.score = features, score

@@ -40,7 +40,8 @@ func addParameter(s site) {
 	name := function.Attr("name")
 	for _, wanted := range s.nearest(name, s.clues.Missing) {
 		at := function.Start + strings.Index(s.Source(function), " "+name) + 1
-		s.offer("correct a name", Splice{at, at + len(name), wanted.text}, is("signature/renamed"), wanted.features, when(s.reads[name] > 0, "signature/name-in-use"))
+		s.offer("correct a name", Splice{at, at + len(name), wanted.text},
+			is("signature/renamed"), wanted.features, when(s.reads[name] > 0, "signature/name-in-use"))
 	}
 	listed := function.Child("args").List("args")
 	for i := 1; i < len(listed)-len(function.Child("args").List("defaults")); i++ {

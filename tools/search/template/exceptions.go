@@ -96,7 +96,8 @@ func changeHandler(s site) {
 	for _, raised := range s.clues.Raised {
 		class, imports := s.exceptionName(raised)
 		s.offerAll("catch one more exception", append(imports, over(caught, "("+listed+", "+class+")")), is("handler/added"))
-		s.offerAll("catch the right exception", append(imports, over(caught, class)), is("handler/replaced"), when(caught.Is("Tuple"), "handler/was-tuple"))
+		s.offerAll("catch the right exception", append(imports, over(caught, class)),
+			is("handler/replaced"), when(caught.Is("Tuple"), "handler/was-tuple"))
 	}
 	for _, class := range builtinErrors[:10] {
 		s.offer("catch another exception", over(caught, class))

@@ -228,7 +228,8 @@ func (s site) results() []term {
 	}
 	if hasReceiver(s.function()) {
 		special := isSpecial(s.function().Attr("name"))
-		found = append(found, atom("self").with(is("returned/self")), atom("NotImplemented").with(is("returned/not-implemented"), when(!special, "returned/no-operator")))
+		found = append(found, atom("self").with(is("returned/self")),
+			atom("NotImplemented").with(is("returned/not-implemented"), when(!special, "returned/no-operator")))
 	}
 	return s.project.likeliest(found, 14)
 }

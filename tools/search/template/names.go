@@ -34,7 +34,8 @@ func changeVariable(s site, n *syntax.Node) {
 		if !s.mistyped {
 			fit = max(fit, excused)
 		}
-		here := s.with(replaced, matchFeatures[fit], when(n.Is("Constant") && s.hasDefault(v.text, n), "name/same-default"), when(isBeside(n, v.text), "name/repeated"))
+		here := s.with(replaced, matchFeatures[fit], when(n.Is("Constant") && s.hasDefault(v.text, n), "name/same-default"),
+			when(isBeside(n, v.text), "name/repeated"))
 		if !here.wants(v.features, is("name/kinship")) || isReceiver(n) && strings.Contains(v.text, ".") {
 			continue
 		}
@@ -207,7 +208,8 @@ func changeFunction(s site, n *syntax.Node) {
 	}
 	for _, other := range naming.Fellows(naming.Siblings, name) {
 		if s.knows(other) {
-			s.replace(n, atom(other), idea, is("function/standard"), kinship("function/standard-kinship", name, other), when(name == "any" || name == "all", "function/quantifier"))
+			s.replace(n, atom(other), idea, is("function/standard"), kinship("function/standard-kinship", name, other),
+				when(name == "any" || name == "all", "function/quantifier"))
 		} else if splice, ok := s.importOf(other); ok {
 			s.offerAll(idea, []Splice{splice, over(n, other)}, is("function/needs-import"))
 		}
@@ -222,7 +224,8 @@ func changeFunction(s site, n *syntax.Node) {
 		}
 	}
 	for _, other := range s.imported {
-		others = append(others, atom(other).with(is("function/imported"), kinship("function/imported-kinship", name, other), when(s.reads[other] == 0, "function/unused-import")))
+		others = append(others, atom(other).with(is("function/imported"),
+			kinship("function/imported-kinship", name, other), when(s.reads[other] == 0, "function/unused-import")))
 	}
 	for _, v := range s.variables {
 		others = append(others, v.with(is("function/variable"), v.kind.fit(object)))

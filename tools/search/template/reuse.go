@@ -21,7 +21,8 @@ func (s site) nearby(n *syntax.Node, keep func(*syntax.Node) bool) []term {
 	}
 	for _, other := range s.borrowed() {
 		if keep(other) {
-			found = append(found, s.term(other).with(is("nearby/other-function"), distance((other.Line-n.Line)/5), when(other.Kind != n.Kind, "nearby/other-shape")))
+			found = append(found, s.term(other).with(is("nearby/other-function"), distance((other.Line-n.Line)/5),
+				when(other.Kind != n.Kind, "nearby/other-shape")))
 		}
 	}
 	return s.project.likeliest(found, 30)
@@ -141,7 +142,8 @@ func (s site) pairTerms(a, b term) []term {
 
 // mapItems gives sum, join and their like something made from each item, or only some of the items.
 func mapItems(s site, n *syntax.Node) {
-	if !isSoleArgument(n) || argumentKinds[n.Parent.LastName()] != sequence || n.Parent.LastName() == "len" || !n.Is("Name", "Attribute", "Call") || !s.promising() {
+	if !isSoleArgument(n) || argumentKinds[n.Parent.LastName()] != sequence || n.Parent.LastName() == "len" ||
+		!n.Is("Name", "Attribute", "Call") || !s.promising() {
 		return
 	}
 	source := s.term(n)

@@ -62,7 +62,8 @@ func reindent(s site) {
 	if !block.IsFunction() && len(list) > 1 {
 		const idea = "move a statement out of its block"
 		if i == len(list)-1 && n.End == block.End {
-			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"), when(n.Is("Return") && block.Is(loopKinds...), "reindent/return-in-loop"))
+			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"),
+				when(n.Is("Return") && block.Is(loopKinds...), "reindent/return-in-loop"))
 		} else if s.standsAlone(block) && !n.Is(jumpKinds...) {
 			s.offerAll(idea, []Splice{removed, insert(syntax.LineEnd(s.Text, block.End), "\n"+moved(block))})
 		}
@@ -73,7 +74,8 @@ func reindent(s site) {
 	for above := n.Sibling(-1); above != nil && isCompound(above) && !above.IsFunction(); {
 		above = above.Children[len(above.Children)-1]
 		if above.IsStatement() && s.standsAlone(above) {
-			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)}, is("reindent/inwards"), when(n.Is("Return"), "reindent/return-inwards"))
+			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)},
+				is("reindent/inwards"), when(n.Is("Return"), "reindent/return-inwards"))
 		}
 	}
 	for places := 1; places <= 2; places++ {
@@ -160,7 +162,8 @@ func changeAssignment(s site) {
 			}
 		}
 		unshared := binary(s.term(target), symbolOf(n), s.term(value))
-		s.offer("leave the old value alone", over(n, s.Source(target)+" = "+unshared.text), is("assignment/unshared"), s.scope.kindOf(target).fit(sequence))
+		s.offer("leave the old value alone", over(n, s.Source(target)+" = "+unshared.text),
+			is("assignment/unshared"), s.scope.kindOf(target).fit(sequence))
 		prepended := binary(s.term(value), symbolOf(n), s.term(target))
 		s.offer("add at the front", over(n, s.Source(target)+" = "+prepended.text), is("assignment/at-front"), s.scope.kindOf(target).fit(text, sequence))
 	case n.Is("Assign") && !target.Is("Tuple"):
@@ -195,7 +198,8 @@ func keepResult(s site) {
 		return
 	}
 	pure := !value.Is("Call", "Await") || resultKinds[value.LastName()] != unknown || value.LastName() == "replace"
-	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"), when(pure || s.clues.Say("None"), "result/wanted"))
+	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"),
+		when(pure || s.clues.Say("None"), "result/wanted"))
 	for _, subject := range []*syntax.Node{owner, value.Child("args"), value.Child("left")} {
 		if subject.DottedName() != "" && !isReceiver(subject) {
 			s.offer("keep the result", insert(n.Start, subject.DottedName()+" = "), when(pure, "result/pure"))

@@ -83,7 +83,8 @@ func changeString(s site, n *syntax.Node) {
 		}
 	}
 	for _, other := range s.otherStrings(n, value) {
-		s.offer(idea, l.with(l.spell(other.text)), is("string/other"), other.features, when(s.clues.Lack(value) || s.clues.Lack(other.text), "string/in-error"))
+		s.offer(idea, l.with(l.spell(other.text)), is("string/other"), other.features,
+			when(s.clues.Lack(value) || s.clues.Lack(other.text), "string/in-error"))
 	}
 	if symbolOf(n.Parent) == "in" || symbolOf(n.Parent) == "not in" || strings.HasSuffix(n.Parent.LastName(), "strip") || isResult(n) {
 		for _, character := range s.clues.Characters() {
@@ -111,7 +112,8 @@ func (s site) followDifferences(l literal) {
 		count := strings.Count(l.body, got)
 		for at, seen := 0, 0; seen < min(count, mostItems); seen++ {
 			at += strings.Index(l.body[at:], got)
-			s.offer(idea, Splice{l.start + at, l.start + at + len(got), want}, is("string/replaced"), when(got == l.body, "string/whole"), position(float64(count-1)))
+			s.offer(idea, Splice{l.start + at, l.start + at + len(got), want},
+				is("string/replaced"), when(got == l.body, "string/whole"), position(float64(count-1)))
 			at += len(got)
 		}
 		if count > 1 {
