@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"patchpilot/tools/syntax"
 )
 
 // Fingerprint identifies a patch by its outcome. In Python files it ignores the whitespace that
@@ -100,7 +102,7 @@ func TokenLength(text string) int {
 	case word > 0:
 		return word
 	case text[0] == '#':
-		return lineEnd(text, 0)
+		return syntax.LineEnd(text, 0)
 	case strings.HasPrefix(text, "\\\n"):
 		return 2
 	}
@@ -126,15 +128,10 @@ func stringLength(text string, prefix int) int {
 			return i
 		case !strings.HasPrefix(text[i:], quote):
 		case strings.ContainsAny(text[:prefix], "ftFT") && len(quote) == 1 && strings.Count(text[:i], "{") > strings.Count(text[:i], "}"):
-			return lineEnd(text, i) // a string nested in a format field: keep the rest as it is
+			return syntax.LineEnd(text, i) // a string nested in a format field: keep the rest as it is
 		default:
 			return i + len(quote)
 		}
 	}
 	return len(text)
-}
-
-func lineEnd(text string, from int) int {
-	rest, _, _ := strings.Cut(text[from:], "\n")
-	return from + len(rest)
 }

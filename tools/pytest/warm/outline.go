@@ -48,7 +48,7 @@ type function struct {
 }
 
 func newFunction(text string, node *syntax.Node) function {
-	f := function{node: node, start: syntax.LineStart(text, node.Start), end: lineEnd(text, node.End)}
+	f := function{node: node, start: syntax.LineStart(text, node.Start), end: min(syntax.LineEnd(text, node.End)+1, len(text))}
 	for range node.Line - node.FirstLine() {
 		f.start = syntax.LineStart(text, f.start-1)
 	}
@@ -76,13 +76,6 @@ func endOfHeader(text string, statement int) int {
 		at = above
 	}
 	return at
-}
-
-func lineEnd(text string, at int) int {
-	if rest := strings.IndexByte(text[at:], '\n'); rest >= 0 {
-		return at + rest + 1
-	}
-	return len(text)
 }
 
 func indentAt(text string, at int) string {
