@@ -13,6 +13,7 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/model"
 	"patchpilot/tools"
+	"patchpilot/tools/git"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
 	"patchpilot/tools/source"
@@ -107,7 +108,7 @@ func (a *agent) prepare(ctx context.Context) error {
 		a.emit(event.Commanded{Command: event.Command{Verb: event.SetBreakpoints, Breakpoints: a.Breakpoints}})
 	}
 	python, box := a.Tools.Python, a.Tools.Sandbox
-	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe()})
+	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe(), Git: git.IsCheckout(a.Tools.Project)})
 	a.show(report.Progress{Text: "copying the project"})
 	if err := a.Tools.Open(ctx); err != nil {
 		return err

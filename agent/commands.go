@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/report"
 )
 
 // obey carries out a command that neither interrupts a call nor ends a pause. It drops one that does not fit.
@@ -46,6 +47,12 @@ func (a *agent) write() {
 func (a *agent) record(ctx context.Context, test string) {
 	recorded := event.Recorded{Revision: a.state.RevisionAt(a.state.Moment)}
 	patched, err := a.code(recorded.Revision)
+	if guilty := a.state.Blame.Guilty(); err == nil && len(guilty) > 0 && patched.Hash() == "" {
+		if patched, err = patched.Edit(ctx, report.Undo(guilty)); err == nil {
+			recorded.Revision, err = a.storeRevision(ctx, patched)
+			recorded.Good = true
+		}
+	}
 	if err == nil {
 		err = a.attend(ctx, func(ctx context.Context) (err error) {
 			recorded.Before, recorded.After, err = a.Tools.Record(ctx, a.Tools.Base, patched, test)

@@ -45,6 +45,8 @@ func (a *agent) end(ending event.Ending, cause string) error {
 		ending, cause = event.Succeeded, "no test fails, but only because every one is skipped or expected to fail; nothing was changed"
 	case len(a.state.Checkpoint.Changes) == 0:
 		ending, cause = event.Succeeded, "the tests already pass; nothing was changed"
+	case len(a.state.Doubts()) > 0 && a.state.Reverts():
+		ending, cause = event.Escalated, "the full suite passes without the guilty hunks, but to undo them is your choice and no repair"
 	case len(a.state.Doubts()) > 0:
 		ending, cause = event.Escalated, "the full suite passes with a patch, but there is too little evidence that it is right"
 	default:

@@ -102,6 +102,9 @@ func filesShownBy(observed event.Observed) []string {
 			paths = append(paths, frame.Path)
 		}
 	}
+	for _, hunk := range observed.Blame.Guilty() {
+		paths = append(paths, hunk.Path)
+	}
 	if location := observed.Location; location != nil {
 		for _, suspect := range location.Lines[:min(len(location.Lines), maxSuspectsShown)] {
 			paths = append(paths, suspect.Path)

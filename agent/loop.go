@@ -102,7 +102,7 @@ func (a *agent) situation() (tools.Situation, error) {
 	current, errCurrent := a.code(state.RevisionAt(state.Moment))
 	return tools.Situation{
 		Code: current, Checkpoint: checkpoint, Tests: state.CheckpointTests, Baseline: state.Baseline,
-		Location: state.Location, Marks: state.Marks, Barred: barred(state), Progress: a.show,
+		Since: state.Since, Blame: state.Blame, Location: state.Location, Marks: state.Marks, Barred: barred(state), Progress: a.show,
 	}, errors.Join(errCheckpoint, errCurrent)
 }
 
@@ -127,7 +127,7 @@ func (a *agent) observe(ctx context.Context, now tools.Situation, action event.A
 	}
 	observed := event.Observed{
 		Status: event.OK, Summary: result.Summary, Output: result.Output, Seconds: took.Seconds(),
-		Focus: result.Focus, Location: result.Location, Search: result.Search,
+		Focus: result.Focus, Blame: result.Blame, Location: result.Location, Search: result.Search,
 	}
 	if result.Run != nil {
 		observed.Tests = &result.Run.Tests

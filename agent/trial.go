@@ -8,6 +8,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/agent/gate"
 	"patchpilot/tools"
+	"patchpilot/tools/evidence"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
 )
@@ -40,6 +41,9 @@ func (a *agent) judge(ctx context.Context, now tools.Situation, run *pytest.Run)
 	if a.state.OnTrial() == nil {
 		if len(a.state.Checkpoint.Changes) == 0 {
 			a.baseline = run
+			if note := (event.Noted{Text: "the project is not in a git repository, so no change can be blamed"}); !a.state.Git && len(run.Repairable()) > 0 && !slices.Contains(a.state.Notes, note) {
+				a.emit(note)
+			}
 		}
 		return nil
 	}
@@ -47,7 +51,9 @@ func (a *agent) judge(ctx context.Context, now tools.Situation, run *pytest.Run)
 	if err != nil {
 		return err
 	}
-	if trial := *a.state.OnTrial(); verdict.Keeps() {
+	if trial := *a.state.OnTrial(); verdict.Keeps() && trial.By == event.Revert {
+		verdict.Evidence = evidence.OfRevert()
+	} else if verdict.Keeps() {
 		err = a.attend(ctx, func(ctx context.Context) (err error) {
 			verdict.Evidence, err = a.Tools.Grade(ctx, now, verdict, trial.Search, trial.Candidate)
 			return err
@@ -73,8 +79,8 @@ func (a *agent) settle(ctx context.Context) error {
 		return nil
 	}
 	if !a.Attended || a.state.Mode == event.AutoMode && len(verdict.Flags) == 0 {
-		// No setting accepts what the gate doubts.
-		a.emit(event.Kept{Suggestion: len(verdict.Flags) > 0 || !verdict.Evidence.Strength.AtLeast(a.MinEvidence)})
+		// No setting accepts what the gate doubts, or a revert.
+		a.emit(event.Kept{Suggestion: len(verdict.Flags) > 0 || verdict.Evidence.Reverts || !verdict.Evidence.Strength.AtLeast(a.MinEvidence)})
 		return nil
 	}
 	answer, err := a.pause(ctx, event.Paused{Why: event.ForApproval})

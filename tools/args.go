@@ -52,6 +52,9 @@ type Finish struct {
 	Summary string `json:"summary,omitempty" jsonschema:"the cause, in a sentence"`
 }
 
+// FindChange looks in git for the change that made the tests fail.
+type FindChange struct{}
+
 // LocateFault ranks the lines that may hold the fault.
 type LocateFault struct{}
 
@@ -73,6 +76,7 @@ const (
 	ViewDiffTool      = "view_diff"
 	RestoreFileTool   = "restore_file"
 	FinishTool        = "finish"
+	FindChangeTool    = "find_change"
 	LocateFaultTool   = "locate_fault"
 	SearchRepairsTool = "search_repairs"
 )

@@ -55,7 +55,7 @@ func (box *Toolbox) locateFault(ctx context.Context, now Situation, _ LocateFaul
 
 // locate gives an empty ranking if the tests cannot be traced: a model can still go by their tracebacks.
 func (box *Toolbox) locate(ctx context.Context, now Situation) (location *report.Location, notes []string) {
-	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Marks, box.Dump)
+	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Blame, now.Marks, box.Dump)
 	if err != nil {
 		return &report.Location{}, []string{"the tests could not be traced: " + err.Error()}
 	}
@@ -67,7 +67,7 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 		return Result{}, err
 	}
 	request := search.Request{
-		Code: now.Code, Tests: now.Tests, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
+		Code: now.Code, Tests: now.Tests, Blame: now.Blame, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
 		Dump:    box.Dump,
 		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
 		Refused: func(edits []report.Edit) bool { return box.refused(ctx, now, edits) },

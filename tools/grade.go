@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 
+	"patchpilot/tools/change"
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/report"
 )
@@ -36,7 +37,13 @@ func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *report
 
 // facts gathers what can be read off some edits to the checkpoint.
 func (box *Toolbox) facts(ctx context.Context, now Situation, edits []report.Edit, fixed []string) evidence.Facts {
-	var facts evidence.Facts
+	guilty := change.Read(ctx, now.Checkpoint, now.Blame)
+	facts := evidence.Facts{Change: guilty, Undoes: guilty.Undoes(ctx, edits)}
+	for _, edit := range edits {
+		if guilty != nil && !guilty.Explains(ctx, edit) {
+			facts.Unexplained = &edit
+		}
+	}
 	facts.Files, _ = now.Checkpoint.Compare(ctx, edits) // they have been applied before
 	failed := byID(now.Tests.Failing())
 	for _, id := range fixed {

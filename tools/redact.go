@@ -54,6 +54,19 @@ func (box *Toolbox) redactSearch(found *report.Search) {
 	}
 }
 
+// redactBlame empties the hunks of files that hold credentials: the old text may have one that no file has now.
+func (box *Toolbox) redactBlame(found *report.Blame) {
+	box.mask(&found.Intent)
+	for i := range found.Drifts {
+		box.mask(&found.Drifts[i].Before, &found.Drifts[i].After)
+	}
+	for i := range found.Hunks {
+		if hunk := &found.Hunks[i]; box.Base.Workspace.HoldsCredentials(hunk.Path) {
+			hunk.Old, hunk.New, found.OnlyRevert = "", "", false
+		}
+	}
+}
+
 func (box *Toolbox) redactRecording(recording *report.Recording) {
 	if recording != nil {
 		for i := range recording.Ticks {

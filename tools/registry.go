@@ -29,6 +29,7 @@ type tool struct {
 
 var registry = []tool{
 	define(RunTestsTool, "Run pytest. A full run decides whether the patch on trial is kept or rolled back.", (*Toolbox).runTests),
+	define(FindChangeTool, "Find the commit and the hunks that made the tests fail.", (*Toolbox).findChange),
 	define(LocateFaultTool, "Rank the lines and functions that may hold the fault, with the values seen there.", (*Toolbox).locateFault),
 	define(SearchRepairsTool, "Try thousands of small edits and return those that make failing tests pass.", (*Toolbox).searchRepairs),
 	define(ListFilesTool, "List the project's files.", (*Toolbox).listFiles),

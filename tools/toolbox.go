@@ -48,6 +48,8 @@ type Situation struct {
 	Checkpoint  source.Code   // what has been kept so far
 	Tests       *report.Tests // the full run of Checkpoint
 	Baseline    *report.Tests
+	Since       string // a commit at which the tests passed, if the person named one
+	Blame       *report.Blame
 	Location    *report.Location
 	Marks       []report.Mark
 	Barred      func([]patch.Change) bool // whether this revision was refused before
@@ -69,6 +71,7 @@ type Result struct {
 	Notes    []string
 	Focus    report.Place
 	Run      *pytest.Run
+	Blame    *report.Blame
 	Location *report.Location
 	Search   *report.Search
 

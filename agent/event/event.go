@@ -47,16 +47,18 @@ type Started struct {
 	PytestArgs []string `json:"pytest_args,omitempty"`
 	Allow      []string `json:"allow,omitempty"`
 	Protect    []string `json:"protect,omitempty"`
+	Since      string   `json:"since,omitempty"` // a commit at which the tests passed
 
 	TestSeconds float64 `json:"test_seconds,omitempty"` // after which a test has hung
 }
 
 // Prepared says where the tests run.
 type Prepared struct {
-	Python      string `json:"python"`      // the interpreter's path
-	Label       string `json:"label"`       // as in ".venv 3.12"
-	Sandbox     string `json:"sandbox"`     // for the header, as in "sandboxed" or "NO SANDBOX"
-	Confinement string `json:"confinement"` // what is in force, in a sentence
+	Python      string `json:"python"`        // the interpreter's path
+	Label       string `json:"label"`         // as in ".venv 3.12"
+	Sandbox     string `json:"sandbox"`       // for the header, as in "sandboxed" or "NO SANDBOX"
+	Confinement string `json:"confinement"`   // what is in force, in a sentence
+	Git         bool   `json:"git,omitempty"` // the project is in a checkout
 }
 
 // Configured says who proposes the actions from here on.
@@ -133,6 +135,7 @@ type Observed struct {
 	Seconds  float64          `json:"seconds"`
 	Focus    report.Place     `json:"focus,omitzero"` // the line that the step was about
 	Tests    *report.Tests    `json:"tests,omitempty"`
+	Blame    *report.Blame    `json:"blame,omitempty"`
 	Location *report.Location `json:"location,omitempty"`
 	Search   *report.Search   `json:"search,omitempty"`
 }
@@ -232,11 +235,13 @@ type Commanded struct {
 	Command
 }
 
-// Recorded answers the Record command. After is nil while nothing is patched.
+// Recorded answers the Record command. While nothing is patched, After is of the project without its
+// guilty hunks, or nil if there are none.
 type Recorded struct {
 	Before   *report.Recording `json:"before"`
 	After    *report.Recording `json:"after,omitempty"`
 	Revision Revision          `json:"revision,omitzero"` // what After ran on
+	Good     bool              `json:"good,omitempty"`    // that is the project without its guilty hunks
 }
 
 // Ending is how a run ended.

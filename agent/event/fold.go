@@ -76,6 +76,9 @@ func (b Observed) fold(s *State) {
 	if b.Focus.Path != "" {
 		s.Focus = b.Focus
 	}
+	if b.Blame != nil {
+		s.Blame = b.Blame
+	}
 	if b.Location != nil {
 		s.Location = b.Location
 	}
@@ -114,6 +117,9 @@ func (b Replied) fold(s *State) {
 // You is Action.By and Patched.By for what the person did.
 const You = "you"
 
+// Revert is Action.By and Patched.By for a patch that takes the guilty hunks back.
+const Revert = "revert"
+
 func (b Patched) fold(s *State) {
 	// Changing a patch that is already on trial is not another attempt.
 	if s.OnTrial() == nil {
@@ -141,7 +147,7 @@ func (b Kept) fold(s *State) {
 	if trial := s.OnTrial(); trial != nil {
 		trial.Suggestion = b.Suggestion
 		s.Checkpoint, s.CheckpointTests, s.Accepted = trial.Revision, trial.Tests, trial.ID
-		s.Location, s.Search, s.Thread = nil, nil, len(s.Calls)
+		s.Blame, s.Location, s.Search, s.Thread = nil, nil, nil, len(s.Calls)
 		s.settle(WasKept, "")
 	}
 }

@@ -27,6 +27,21 @@ func (s *State) Doubts() []string {
 	return doubts
 }
 
+// Reverts reports whether the checkpoint takes back the person's change, and so is no repair.
+func (s *State) Reverts() bool {
+	return slices.ContainsFunc(s.KeptProposals(), func(p Proposal) bool { return p.Evidence().Reverts })
+}
+
+// FirstBlame returns what history said of the project as it was, or nil if it was not asked.
+func (s *State) FirstBlame() *report.Blame {
+	for _, step := range s.Steps {
+		if step.Blame != nil && !step.Abandoned {
+			return step.Blame
+		}
+	}
+	return nil
+}
+
 // Partial reports whether the run ended with a checkpoint that leaves some tests failing.
 func (s *State) Partial() bool {
 	return s.End != nil && s.End.Ending != Succeeded && len(s.Checkpoint.Changes) > 0 && len(s.CheckpointTests.Failing()) > 0

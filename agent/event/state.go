@@ -42,6 +42,7 @@ type State struct {
 type Moment struct {
 	Checkpoint      Revision
 	CheckpointTests *report.Tests    // the full run of Checkpoint; nil before the first
+	Blame           *report.Blame    // for the faults in Checkpoint
 	Location        *report.Location // of the faults in Checkpoint
 	Search          *report.Search   // the newest on Checkpoint
 	Trial           int              // the ID of the proposal on trial, or 0

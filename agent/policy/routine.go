@@ -34,9 +34,12 @@ func routine(state *event.State) (event.Action, bool) {
 	return event.Action{}, false
 }
 
-// groundwork is routine, and then finding the suspects.
+// groundwork is routine, and then finding the guilty change and the suspects.
 func groundwork(state *event.State) (event.Action, bool) {
-	if action, ok := routine(state); ok || state.Location != nil || len(currentRound(state).calls(tools.LocateFaultTool)) > 0 {
+	if action, ok := routine(state); ok {
+		return action, true
+	}
+	if action, ok := followBlame(state); ok || state.Location != nil || len(currentRound(state).calls(tools.LocateFaultTool)) > 0 {
 		return action, ok
 	}
 	return call(tools.LocateFaultTool, tools.LocateFault{}, "Rank the lines that the failing tests run"), true

@@ -50,6 +50,9 @@ func (w workflow) Next(ctx context.Context, env Env) (event.Action, error) {
 			return action, nil
 		}
 	}
+	if action, ok := revert(state); ok {
+		return action, ctx.Err()
+	}
 	return giveUp(state, searchAccount(state)+writer.account(", and ")), ctx.Err()
 }
 
@@ -57,6 +60,8 @@ func (w workflow) stages(env Env) []stage {
 	switch {
 	case env.Ask != nil && w.asksModel:
 		return withModel
+	case len(env.State.Blame.Guilty()) > 0:
+		return []stage{{seconds: secondsInChange}}
 	case env.State.Budget.Seconds <= tools.DefaultSearchSeconds:
 		return shortOfTime
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/change"
+	"patchpilot/tools/naming"
 	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
 )
@@ -12,18 +14,19 @@ import (
 // edit is what a patch changes in one file's tree.
 type edit struct {
 	source.Pair
+	change      *change.Change
 	differences []syntax.Difference
 	old, fresh  []*syntax.Node // every node on each side of them
 }
 
 // editsOf leaves out new files and those that did not compile, which have no behaviour to lose.
-func editsOf(files []source.Pair) []edit {
+func editsOf(files []source.Pair, guilty *change.Change) []edit {
 	var edits []edit
 	for _, file := range files {
 		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
 			continue
 		}
-		e := edit{Pair: file, differences: syntax.Diff(file.Before.Root, file.After.Root)}
+		e := edit{Pair: file, change: guilty, differences: syntax.Diff(file.Before.Root, file.After.Root)}
 		for _, d := range e.differences {
 			e.old, e.fresh = append(e.old, below(d.Old)...), append(e.fresh, below(d.New)...)
 		}
@@ -46,6 +49,11 @@ func (e edit) swaps(yield func(old, fresh *syntax.Node) bool) {
 			return
 		}
 	}
+}
+
+// links reports whether one of two names could have been written for the other, or the guilty change did just that.
+func (e edit) links(old, fresh *syntax.Node) bool {
+	return naming.Related(old.LastName(), fresh.LastName()) || e.change.Links(old.LastName(), fresh.LastName())
 }
 
 // lost returns an old node of one of the kinds, if the patch leaves fewer of them.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/change"
 	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
@@ -15,12 +15,15 @@ import (
 
 // Facts is all that a grade rests on.
 type Facts struct {
-	Files     []source.Pair
-	Fixed     []report.Test     // as they failed before the patch
-	Flags     []string          // the gate's doubts
-	Drifts    []report.Drift    // what passing tests compute differently
-	Search    *report.Search    // that found or screened the patch, or nil
-	Candidate *report.Candidate // the patch among that search's survivors, or nil
+	Files       []source.Pair
+	Change      *change.Change    // that broke the tests, or nil
+	Undoes      bool              // the patch takes that change back
+	Unexplained *report.Edit      // one of its edits for which that change gives no reason
+	Fixed       []report.Test     // as they failed before the patch
+	Flags       []string          // the gate's doubts
+	Drifts      []report.Drift    // what passing tests compute differently
+	Search      *report.Search    // that found or screened the patch, or nil
+	Candidate   *report.Candidate // the patch among that search's survivors, or nil
 }
 
 // Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
@@ -37,11 +40,15 @@ var rules = []struct {
 	doubt func(Facts) string
 }{
 	{report.Weak, flagged}, {report.Weak, doesLess}, {report.Weak, takesUnrelatedName}, {report.Weak, passesByChance},
+	{report.Moderate, straysFromChange}, {report.Moderate, mayCrossIntent},
 	{report.Moderate, changesOtherResults}, {report.Moderate, hasRival}, {report.Moderate, isUncommon},
 }
 
 // Grade applies the rules.
 func Grade(f Facts) report.Evidence {
+	if f.Undoes {
+		return OfRevert()
+	}
 	graded := report.Evidence{Strength: report.Strong, Reason: support(f)}
 	for _, rule := range rules {
 		doubt := rule.doubt(f)
@@ -53,6 +60,12 @@ func Grade(f Facts) report.Evidence {
 		}
 	}
 	return graded
+}
+
+// OfRevert is the evidence for a patch that takes back the change that broke the tests.
+func OfRevert() report.Evidence {
+	const doubt = "It is a revert: it undoes the change, and mends nothing."
+	return report.Evidence{Strength: report.Weak, Reason: doubt, Doubts: []string{doubt}, Reverts: true}
 }
 
 func support(f Facts) string {
@@ -71,7 +84,7 @@ func flagged(f Facts) string {
 }
 
 func doesLess(f Facts) string {
-	what := Weakness(f.Files)
+	what := Weakness(f.Files, f.Change)
 	if what == "" && f.Candidate != nil {
 		what = f.Candidate.Weakness
 	}
@@ -83,11 +96,11 @@ func doesLess(f Facts) string {
 
 // takesUnrelatedName leaves out a function's own variables, which do get mixed up whatever they are called.
 func takesUnrelatedName(f Facts) string {
-	for _, e := range editsOf(f.Files) {
+	for _, e := range editsOf(f.Files, f.Change) {
 		for old, fresh := range e.swaps {
 			isVariable := func(n *syntax.Node) bool { return n.Field != "func" && n.EnclosingFunction().Binds(n.Attr("id")) }
 			if old.Is("Name", "Attribute") && fresh.Is("Name", "Attribute") && !isVariable(fresh) && old.Field != "exc" && old.Parent.Field != "exc" &&
-				old.Field != "type" && !naming.Related(old.LastName(), fresh.LastName()) {
+				old.Field != "type" && !e.links(old, fresh) {
 				return fmt.Sprintf("It puts %s in the place of %s, and nothing links the two names.", quote(e.After, fresh), quote(e.Before, old))
 			}
 		}
@@ -110,8 +123,24 @@ func passesByChance(f Facts) string {
 	return ""
 }
 
+func straysFromChange(f Facts) string {
+	if f.Unexplained == nil {
+		return ""
+	}
+	return fmt.Sprintf("It edits %s:%d, which has nothing to do with the change that the failing tests run.", f.Unexplained.Path, f.Unexplained.Line)
+}
+
+// mayCrossIntent knows that to the old tests, a change that was meant looks just like a slip.
+func mayCrossIntent(f Facts) string {
+	if f.Change == nil || !f.Change.MayBeMeant() || f.Candidate != nil && f.Candidate.Standing.FromChange {
+		return ""
+	}
+	return "Nothing shows that the change was not meant, and the patch is not drawn from the old text, so it may work against it."
+}
+
+// changesOtherResults leaves out the mending of a guilty change, which puts back results that passing tests had before.
 func changesOtherResults(f Facts) string {
-	if len(f.Drifts) == 0 {
+	if len(f.Drifts) == 0 || f.Change != nil && len(f.Change.Guilty()) > 0 {
 		return ""
 	}
 	drift := f.Drifts[0]

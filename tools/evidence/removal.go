@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/change"
 	"patchpilot/tools/naming"
 	"patchpilot/tools/source"
 	"patchpilot/tools/syntax"
@@ -15,9 +16,10 @@ var removals = []func(edit) string{
 	dropsCode, dropsCondition, dropsValue, divertsCall, cutsOffCode, orphansVariable, swallowsError, loosensAccess,
 }
 
-// Weakness says how a patch removes or loosens behaviour, or returns "" if it does not.
-func Weakness(files []source.Pair) string {
-	for _, e := range editsOf(files) {
+// Weakness says how a patch removes or loosens behaviour, or returns "" if it does not. The
+// change that broke the tests may be nil.
+func Weakness(files []source.Pair, guilty *change.Change) string {
+	for _, e := range editsOf(files, guilty) {
 		for _, removal := range removals {
 			if what := removal(e); what != "" {
 				return what
@@ -75,7 +77,7 @@ func divertsCall(e edit) string {
 			continue
 		}
 		sameOwner := syntax.Same(callee.Child("value"), other.Child("value"))
-		if !syntax.Same(callee, other) && (!sameOwner || !naming.Related(callee.LastName(), other.LastName())) && !naming.Misspells(old.DottedName(), fresh.DottedName()) {
+		if !syntax.Same(callee, other) && (!sameOwner || !e.links(callee, other)) && !naming.Misspells(old.DottedName(), fresh.DottedName()) {
 			return "no longer calls " + quote(e.Before, callee)
 		}
 	}

@@ -28,8 +28,8 @@ const (
 
 // Locate ranks lines and functions of the files that may be edited, given a cold run of the
 // current revision. Lines marked off limits are left out, and those marked as suspects come first.
-// Unless dump is nil, it gets each ranked line with its features.
-func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *report.Tests, marks []report.Mark, dump io.Writer) (*report.Location, error) {
+// Blame may be nil. Unless dump is nil, it gets each ranked line with its features.
+func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *report.Tests, blame *report.Blame, marks []report.Mark, dump io.Writer) (*report.Location, error) {
 	files := newFiles(ctx, code)
 	failing := lo.Slice(warm.Spread(tests.Repairable(), 1), 0, mostFailing) // different test functions before more cases of one
 	parsing := make(chan struct{})
@@ -48,6 +48,7 @@ func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *repor
 	}
 	spectrum := newSpectrum(coverage, failing)
 	found := merge(lo.Map(failing, func(test report.Test, _ int) suspects { return rankFor(test, files, spectrum) }))
+	found.favour(blame, files)
 	for _, mark := range marks {
 		if mark.Kind == report.MarkOffLimits {
 			delete(found, mark.Place)

@@ -19,7 +19,7 @@ func locateIn(t *testing.T, files map[string]string, marks ...report.Mark) *repo
 	t.Cleanup(pool.Close)
 	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
-	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, marks, nil)
+	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil, marks, nil)
 	testkit.Must(t, err)
 	return location
 }

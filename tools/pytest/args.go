@@ -70,3 +70,9 @@ func FunctionOf(id string) string {
 	name, _, _ = strings.Cut(name, "[")
 	return file + "::" + name
 }
+
+// FileOf returns the file of a test id.
+func FileOf(id string) string {
+	file, _, _ := strings.Cut(id, "::")
+	return file
+}

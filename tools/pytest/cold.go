@@ -33,7 +33,7 @@ type Run struct {
 // project's source does is a result; the error is for what no patch can mend.
 func (r *Runner) Cold(ctx context.Context, revision *workspace.Revision, targets []string, onTest func(report.Test)) (*Run, error) {
 	for _, target := range targets {
-		if file, _, _ := strings.Cut(target, "::"); !filepath.IsLocal(file) {
+		if file := FileOf(target); !filepath.IsLocal(file) {
 			return nil, fmt.Errorf("%q is outside the project: name a test file or id relative to it", target)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"patchpilot/tools/workspace"
 )
@@ -24,7 +23,7 @@ func IsCodeOrConfig(file string) bool {
 func judges(files []string, results []result, plugins []string) []string {
 	tests := map[string]bool{}
 	for _, test := range results {
-		if file, _, _ := strings.Cut(test.ID, "::"); test.InTestFile {
+		if file := FileOf(test.ID); test.InTestFile {
 			tests[file] = true
 		}
 	}

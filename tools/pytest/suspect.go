@@ -3,7 +3,6 @@ package pytest
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"patchpilot/tools/report"
 )
@@ -15,7 +14,7 @@ func (c *coldRun) retrySuspects(ctx context.Context) error {
 	retrial.Targets, retrial.Done, retrial.Doubted = nil, nil, map[string]json.RawMessage{}
 	files := map[string]bool{}
 	for _, test := range c.results {
-		if file, _, _ := strings.Cut(test.ID, "::"); test.Doubt != nil {
+		if file := FileOf(test.ID); test.Doubt != nil {
 			retrial.Doubted[test.ID], files[file] = test.Doubt, true
 		}
 	}
@@ -25,7 +24,7 @@ func (c *coldRun) retrySuspects(ctx context.Context) error {
 	// With its neighbours, so that a test meets what they leave behind, as it did the first time.
 	for _, test := range c.ordered() {
 		runs := test.Cause != report.Hang && test.Cause != report.Crash && test.Cause != report.Collection
-		if file, _, _ := strings.Cut(test.ID, "::"); files[file] && runs {
+		if file := FileOf(test.ID); files[file] && runs {
 			retrial.Targets = append(retrial.Targets, test.ID)
 		}
 	}

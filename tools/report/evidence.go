@@ -24,8 +24,9 @@ func (s Strength) AtLeast(least Strength) bool {
 // Evidence says how far a patch that passes can be trusted.
 type Evidence struct {
 	Strength Strength `json:"strength"`
-	Reason   string   `json:"reason"`           // a sentence: the first doubt, or what speaks for the patch
-	Doubts   []string `json:"doubts,omitempty"` // a sentence each, the gravest first; none if it is strong
+	Reason   string   `json:"reason"`            // a sentence: the first doubt, or what speaks for the patch
+	Doubts   []string `json:"doubts,omitempty"`  // a sentence each, the gravest first; none if it is strong
+	Reverts  bool     `json:"reverts,omitempty"` // it undoes the person's change, so no setting accepts it
 }
 
 // Drift is a call that a passing test makes, and that gives another result with a patch.

@@ -13,6 +13,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"patchpilot/tools/change"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
@@ -43,6 +44,7 @@ type memory struct {
 type Request struct {
 	Code     source.Code
 	Tests    *report.Tests
+	Blame    *report.Blame // may be nil
 	Location *report.Location
 	Marks    []report.Mark
 	Paths    []string      // if set, the only files to edit
@@ -70,6 +72,7 @@ type run struct {
 	code     source.Code
 	pool     *warm.Pool
 	ranker   *rank.Ranker
+	change   *change.Change // that broke the tests, or nil
 	coverage *warm.Coverage
 	suite    *suite
 	progress *progress
@@ -90,7 +93,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 	}
 	r := &run{
 		Request: request, memory: e.memory(request), code: request.Code, pool: pool, ranker: rank.Default(), coverage: coverage,
-		suite: newSuite(request.Tests, coverage), progress: newProgress(request.Progress),
+		change: change.Read(ctx, request.Code, request.Blame), suite: newSuite(request.Tests, coverage), progress: newProgress(request.Progress),
 	}
 	r.survivors = slices.DeleteFunc(r.survivors, r.refuses)
 	for _, s := range slices.Concat(r.survivors, r.intermediates) {

@@ -44,7 +44,7 @@ func open(t *testing.T, module string, checks ...string) *fixture {
 	t.Cleanup(pool.Close)
 	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
-	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil, nil)
+	location, err := locate.Locate(t.Context(), code, pool, &run.Tests, nil, nil, nil)
 	testkit.Must(t, err)
 	return &fixture{t, code, pool, search.New(pool), search.Request{Code: code, Tests: &run.Tests, Location: location}}
 }

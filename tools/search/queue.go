@@ -26,11 +26,12 @@ const (
 
 // candidate is a fix at a site.
 type candidate struct {
-	site  *site
-	fix   template.Fix
-	own   []report.Edit // the fix as edits of the variant
-	score float64       // its site's score times its prior
-	key   uint64        // the same for the same text
+	site       *site
+	fix        template.Fix
+	own        []report.Edit // the fix as edits of the variant
+	score      float64       // its site's score times its prior
+	key        uint64        // the same for the same text
+	fromChange bool          // it is drawn from the change that broke the tests
 
 	delay    float64 // divides the score, for a try that is dear or is not the first
 	patience int
@@ -47,6 +48,7 @@ type queue struct {
 	failures map[string]report.Test // the tests that the variant fails
 	tried    map[uint64]bool
 	again    *[]candidate
+	ready    []candidate // made once, and not by a template
 
 	issued   map[uint64]bool // handed out, perhaps with no result yet
 	page     []candidate
@@ -62,11 +64,22 @@ func (r *run) revisionQueue(ctx context.Context) (*queue, error) {
 		return nil, err
 	}
 	q := r.newQueue(v, r.suspicions(), r.Tests.Repairable())
-	q.tried, q.again = r.tried, &r.again
+	q.tried, q.again, q.ready = r.tried, &r.again, r.changeCandidates(ctx, v)
 	for _, c := range r.again {
 		v.Module(c.site.Path) // now, since one that is first read after a cancellation is nil
 	}
 	return q, ctx.Err()
+}
+
+// changeCandidates returns the fixes that the change itself suggests. Their features say where they are.
+func (r *run) changeCandidates(ctx context.Context, v *variant) (candidates []candidate) {
+	for _, found := range r.change.Fixes(ctx, r.suspects()) {
+		at := &site{Place: report.Place{Path: found.Edits[0].Path, Line: found.Edits[0].Line}, score: 1, delay: 1}
+		if fix := (template.Fix{Template: found.Template, Idea: found.Idea, Features: found.Features}); v.Module(at.Path) != nil {
+			candidates = append(candidates, candidate{site: at, fix: fix, own: found.Edits, score: fix.Prior(r.ranker), delay: 1, fromChange: true})
+		}
+	}
+	return candidates
 }
 
 func (r *run) newQueue(v *variant, lines []suspicion, failing []report.Test) *queue {
@@ -115,6 +128,9 @@ func (q *queue) retry(c candidate) {
 
 func (q *queue) buildPage(ctx context.Context) {
 	p := &pageBuilder{queue: q, floor: hopeless}
+	for _, c := range q.ready {
+		p.add(c)
+	}
 	for _, p.site = range q.sites {
 		file := q.variant.Module(p.site.Path)
 		switch {
@@ -146,11 +162,14 @@ func (p *pageBuilder) Floor() float64 { return p.floor * p.site.delay / p.site.s
 
 func (p *pageBuilder) Take(fix template.Fix) {
 	own := template.Edits(p.site.Path, p.variant.Module(p.site.Path).Text, fix.Splices)
-	key := hashOf(own)
-	if len(own) == 0 || p.tried[key] || p.issued[key] {
+	p.add(candidate{site: p.site, fix: fix, own: own, score: fix.Prior(p.ranker) * p.site.score, delay: p.site.delay})
+}
+
+func (p *pageBuilder) add(c candidate) {
+	if c.key = hashOf(c.own); len(c.own) == 0 || p.tried[c.key] || p.issued[c.key] {
 		return
 	}
-	p.best = append(p.best, candidate{site: p.site, fix: fix, own: own, score: fix.Prior(p.ranker) * p.site.score, delay: p.site.delay, key: key})
+	p.best = append(p.best, c)
 	if len(p.best) >= 2*p.pageSize {
 		p.trim()
 	}

@@ -31,7 +31,8 @@ func (r *run) rankRivals(ctx context.Context, result *report.Search) error {
 
 	for _, s := range rivals {
 		s.Standing = report.Standing{
-			Score: s.score, Merit: s.score, Parts: s.parts, FoundAt: s.foundAt, Covering: s.covering, Entangled: !s.Complete && !s.independent,
+			Score: s.score, Merit: s.score, Parts: s.parts, FoundAt: s.foundAt, Covering: s.covering,
+			FromChange: s.fromChange, Entangled: !s.Complete && !s.independent,
 		}
 	}
 	// Patches that fix other tests are no rivals: they may mend another bug.

@@ -21,6 +21,7 @@ type survivor struct {
 	independent bool // the tests that still fail seem to have another cause
 	covering    int  // tests that run its lines, and pass
 	foundAt     int  // the count of candidates when it was found
+	fromChange  bool
 	followed    bool
 	broke       []string // passing tests that a near miss fails
 }
@@ -40,7 +41,7 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 			By: bySearch, Idea: a.fix.Idea, Edits: a.edits, Weakness: a.fix.Weakness,
 			Fixes: slices.Concat(a.result.Fixed, a.result.Imported), Complete: len(a.result.Fixed) == len(r.suite.failing),
 		},
-		score: a.score, parts: 1,
+		score: a.score, parts: 1, fromChange: a.fromChange,
 	}
 	if in != nil && in.variant.base != nil {
 		base := in.variant.base
@@ -50,16 +51,16 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 	return s
 }
 
-// keep adds a survivor, unless it is known or refused.
+// keep adds a survivor, unless it is known or refused, or only undoes the person's work.
 func (r *run) keep(ctx context.Context, s *survivor) error {
 	if err := r.normalise(ctx, s); err != nil {
 		return err
 	}
-	if len(s.Edits) == 0 || slices.ContainsFunc(r.survivors, s.isSame) || r.refuses(s) {
+	if len(s.Edits) == 0 || slices.ContainsFunc(r.survivors, s.isSame) || r.refuses(s) || r.change.Undoes(ctx, s.Edits) {
 		return nil
 	}
 	files, _ := r.code.Compare(ctx, s.Edits) // they have been applied before
-	s.Weakness = cmp.Or(evidence.Weakness(files), s.Weakness)
+	s.Weakness = cmp.Or(evidence.Weakness(files, r.change), s.Weakness)
 	extents := r.extents(ctx, s.Edits)
 	s.independent = r.isIndependent(extents, s.Fixes)
 	s.covering = len(s.Fixes) + len(r.suite.passingThrough(extents))

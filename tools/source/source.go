@@ -114,6 +114,15 @@ func (c Code) Revise(changes []patch.Change) (_ Code, err error) {
 	return c, err
 }
 
+// Edit returns the revision with some edits.
+func (c Code) Edit(ctx context.Context, edits []report.Edit) (Code, error) {
+	texts, err := c.Edited(ctx, edits)
+	if err != nil {
+		return c, err
+	}
+	return c.With(ctx, texts)
+}
+
 // With returns the revision with some files' texts replaced.
 func (c Code) With(ctx context.Context, texts map[string]string) (Code, error) {
 	changes, err := c.ChangesWith(ctx, texts)

@@ -5,6 +5,7 @@ package syntax
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -194,4 +195,29 @@ func (n *Node) Reads(name string) bool {
 // Has reports whether the node, or one below it, is as asked.
 func (n *Node) Has(wanted func(*Node) bool) bool {
 	return !n.walk(func(part *Node) bool { return !wanted(part) })
+}
+
+// Parameters returns the named parameters of a def or a lambda.
+func (n *Node) Parameters() []*Node {
+	arguments := n.Child("args")
+	return slices.Concat(arguments.List("posonlyargs"), arguments.List("args"), arguments.List("kwonlyargs"))
+}
+
+// NameAt returns where in its file a node itself spells a name, or -1.
+func (n *Node) NameAt(file *File, name string) int {
+	at := -1
+	switch {
+	case n.Is("Name", "Attribute") && n.LastName() == name:
+		at = n.End - len(name)
+	case n.Is("keyword", "arg") && n.Attr("arg") == name:
+		at = n.Start
+	case n.Is("Import", "ImportFrom"), n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef") && n.Attr("name") == name:
+		if found := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).FindStringIndex(file.Source(n)); found != nil {
+			at = n.Start + found[0]
+		}
+	}
+	if at < 0 || !strings.HasPrefix(file.Text[min(at, len(file.Text)):], name) { // before 3.12, places inside an f-string can be wrong
+		return -1
+	}
+	return at
 }

@@ -13,3 +13,14 @@ func LineEnd(text string, at int) int {
 
 // Indent returns the spaces and tabs with which a line begins.
 func Indent(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+
+// Reindent replaces the indentation `from` with `to` on each line that has it.
+func Reindent(lines, from, to string) string {
+	parts := strings.Split(lines, "\n")
+	for i, line := range parts {
+		if rest, ok := strings.CutPrefix(line, from); ok && strings.TrimSpace(line) != "" {
+			parts[i] = to + rest
+		}
+	}
+	return strings.Join(parts, "\n")
+}

@@ -1,6 +1,10 @@
 package syntax
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // StringLiteral matches a string in single or double quotes on one line, without its prefix.
 var StringLiteral = regexp.MustCompile(`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`)
@@ -24,3 +28,13 @@ func Tokens(line string) [][]int {
 func IsWordByte(b byte) bool {
 	return b == '_' || b >= '0' && b <= '9' || b >= 'a' && b <= 'z' || b >= 'A' && b <= 'Z' || b >= 0x80
 }
+
+var keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for from global if
+	import in is lambda nonlocal not or pass raise return try while with yield None True False`)
+
+// IsName reports whether a text is one identifier, and no keyword.
+func IsName(text string) bool {
+	return identifier.MatchString(text) && !slices.Contains(keywords, text)
+}
+
+var identifier = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)

@@ -19,6 +19,7 @@ type applyCommand struct {
 	runArg
 	Partial    bool `help:"Write a checkpoint that fixes only some of the failing tests."`
 	Suggestion bool `help:"Write a patch that passes but lacked the evidence to be accepted."`
+	Revert     bool `help:"Write the revert of the guilty hunks that a run offered."`
 	pythonFlags
 	sandboxFlags
 }
@@ -28,7 +29,9 @@ func (c *applyCommand) Run(ctx context.Context) error {
 		switch {
 		case state.Partial() && !c.Partial:
 			return event.Written{}, fmt.Errorf("run %s fixed only some of the failing tests; pass --partial to write that much", state.Run)
-		case state.Suggested() && !c.Suggestion:
+		case !state.Repaired() && state.Reverts() != c.Revert:
+			return event.Written{}, fmt.Errorf("pass --revert if a run offers a revert, and only then; run %s is %s", state.Run, plain.Result(state))
+		case state.Suggested() && !state.Reverts() && !c.Suggestion:
 			return event.Written{}, fmt.Errorf("the patch of run %s is only a suggestion. %s Pass --suggestion to write it all the same", state.Run, state.Doubts()[0])
 		case !state.Partial() && !state.Suggested() && !state.Repaired():
 			return event.Written{}, fmt.Errorf("run %s has no verified patch (%s)", state.Run, plain.Result(state))

@@ -11,6 +11,7 @@ import (
 	"patchpilot/agent"
 	"patchpilot/agent/event"
 	"patchpilot/tools"
+	"patchpilot/tools/git"
 	"patchpilot/tools/pytest"
 	"patchpilot/tui"
 	"patchpilot/tui/cli/history"
@@ -48,6 +49,7 @@ func (a projectArg) setup(ctx context.Context, python pythonFlags, confinement s
 type fixCommand struct {
 	projectArg
 	repairFlags
+	Since string `group:"project" placeholder:"REV" help:"A commit at which the tests passed. Found by default."`
 }
 
 func (c *fixCommand) Run(ctx context.Context, call *invocation) error {
@@ -56,21 +58,30 @@ func (c *fixCommand) Run(ctx context.Context, call *invocation) error {
 		return err
 	}
 	setup.Rules, setup.Pytest = c.rules(), c.pytest(call.pytestArgs)
-	state, err := c.repair(ctx, call, job{Setup: setup, title: filepath.Base(setup.Project), goal: c.Goal})
+	if c.Since != "" {
+		repository, err := git.Open(ctx, setup.Project)
+		if err == nil {
+			_, err = repository.Resolve(ctx, c.Since)
+		}
+		if err != nil {
+			return fmt.Errorf("--since: %w", err)
+		}
+	}
+	state, err := c.repair(ctx, call, job{Setup: setup, title: filepath.Base(setup.Project), goal: c.Goal, since: c.Since})
 	return statusOf(state, err)
 }
 
 // job is a project to repair.
 type job struct {
 	tools.Setup
-	title, goal string
-	demo        bool
+	title, goal, since string
+	demo               bool
 }
 
 // started returns the first event of a new run.
 func (j job) started(budget event.Budget, seed int) event.Started {
 	return event.Started{
-		Run: history.NewID(), Version: versionName(), Project: j.Project, Title: j.title, Goal: j.goal, Budget: budget, Seed: seed,
+		Run: history.NewID(), Version: versionName(), Project: j.Project, Title: j.title, Goal: j.goal, Since: j.since, Budget: budget, Seed: seed,
 		PytestArgs: j.Pytest.Args, Allow: j.Rules.Allow, Protect: j.Rules.Protect, TestSeconds: j.Pytest.TestTimeout.Seconds(),
 	}
 }

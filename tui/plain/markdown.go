@@ -28,6 +28,9 @@ func Markdown(state *event.State) string {
 		}
 		page.WriteString("\n")
 	}
+	if lines := guiltyChange(state); len(lines) > 0 {
+		page.WriteString(fence("text", strings.Join(lines, "\n")))
+	}
 	if diff := patch.Diff(state.Changes(state.Checkpoint)); len(diff) > 0 {
 		page.WriteString(fence("diff", string(diff)))
 	}

@@ -18,8 +18,12 @@ func Result(state *event.State) string {
 	switch {
 	case state.End == nil:
 		return "cut short"
+	case state.Repaired() && state.Reverts():
+		return "reverted"
 	case state.Repaired():
 		return "repaired"
+	case state.Suggested() && state.Reverts():
+		return "revert offered"
 	case state.Suggested():
 		return "suggested"
 	case state.End.Ending == event.Succeeded:
@@ -49,7 +53,10 @@ func (o Output) Summarise(state *event.State) {
 	} else {
 		o.say("%s in %.1fs: %s.", capitalise(Result(state)), state.Spent.Seconds, strings.TrimSuffix(state.End.Cause, "."))
 	}
-	if state.Suggested() {
+	for _, line := range guiltyChange(state) {
+		o.say("  %s", line)
+	}
+	if state.Suggested() && !state.Reverts() {
 		for line := range strings.Lines(safe.Text(string(patch.Diff(state.Changes(state.Checkpoint))))) {
 			fmt.Fprint(o.Stderr, "  | ", line)
 		}
@@ -63,6 +70,18 @@ func (o Output) Summarise(state *event.State) {
 }
 
 func capitalise(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// guiltyChange comes first in a summary, since it is worth knowing whatever became of the repair.
+func guiltyChange(state *event.State) []string {
+	found := state.FirstBlame()
+	if found == nil {
+		return nil
+	}
+	if found.MayBeMeant() && found.Intent == "" && !state.Repaired() {
+		return append(found.Account(), "if that change was meant, the test is out of date: "+report.Few(found.Tests))
+	}
+	return found.Account()
+}
 
 // findings lists what a reader needs beside the diff: what is fixed and what is not, and how far to trust it.
 func findings(state *event.State) []string {
@@ -125,6 +144,8 @@ func nextMove(state *event.State) string {
 		return Written(state, *state.Written) + " To take it back: patchpilot undo " + state.Run
 	case state.Repaired():
 		return "The project is unchanged. To write the fix: patchpilot apply " + state.Run
+	case state.Suggested() && state.Reverts():
+		return "The project is unchanged. To take those hunks back: patchpilot apply --revert " + state.Run
 	case state.Suggested():
 		return "The project is unchanged. If you find the patch right: patchpilot apply --suggestion " + state.Run
 	case state.Partial() && state.End.Ending != event.Aborted:

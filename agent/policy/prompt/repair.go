@@ -18,6 +18,7 @@ const (
 	failureShare  = 13
 	relatedShare  = 9
 	suspectShare  = 22
+	changeShare   = 6
 	valuesShare   = 4
 	guidanceShare = 9
 )
@@ -89,11 +90,19 @@ func (s *Scene) evidence(suspects, related []excerpt) string {
 		title = fmt.Sprintf("Suspect lines, from inside the long function `%s`", clip(signature, s.share(2)))
 	}
 	return paragraphs(
-		s.goal(), s.failures(),
+		s.goal(), s.failures(), titled("The change that broke the tests. Mend it, and do not undo it:", fenced("diff", s.guiltyChange())),
 		titled("Related code, for reference:", fenced("python", listing(related))),
 		titled(title, fenced("python", listing(suspects))),
 		titled("Values seen in the failing test:", s.values(suspects)),
 	)
+}
+
+func (s *Scene) guiltyChange() string {
+	var hunks []string
+	for _, hunk := range s.state.Blame.Guilty() {
+		hunks = append(hunks, strings.Join(hunk.Lines(), "\n"))
+	}
+	return strings.Join(fitting(hunks, s.share(changeShare)), "\n")
 }
 
 func names(excerpts []excerpt, quote, separator string) string {

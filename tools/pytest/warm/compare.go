@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/pytest"
 	"patchpilot/tools/report"
 )
 
@@ -83,7 +84,7 @@ func (b *bench) watchOf(kind string, variants []*variant, tests []string) *watch
 		}
 	}
 	for _, test := range tests {
-		if file := fileOf(test); !slices.Contains(watched.Tests, file) && b.revision.code.Workspace.IsTest(file) {
+		if file := pytest.FileOf(test); !slices.Contains(watched.Tests, file) && b.revision.code.Workspace.IsTest(file) {
 			watched.Tests = append(watched.Tests, file)
 		}
 	}

@@ -184,7 +184,7 @@ func failsAlike(cold report.Test, warm outcome) bool {
 
 // findPrelude looks for earlier tests that make a test fail as it did cold: those of its file, or all.
 func (b *bench) findPrelude(ctx context.Context, s *survey, test report.Test, alone outcome) (outcome, error) {
-	for _, prefix := range []string{fileOf(test.ID) + "::", ""} {
+	for _, prefix := range []string{pytest.FileOf(test.ID) + "::", ""} {
 		var prelude []string
 		var seconds float64
 		for _, earlier := range s.cold.Results {
@@ -276,13 +276,13 @@ func (p *Pool) coverPassing(ctx context.Context, s *survey) error {
 func (s *survey) chunks() [][]check {
 	near := map[string]bool{}
 	for _, test := range s.cold.Repairable() {
-		near[fileOf(test.ID)] = true
+		near[pytest.FileOf(test.ID)] = true
 	}
 	rank := func(test report.Test) int {
 		switch {
 		case test.Seconds > slowTestSeconds:
 			return 2
-		case near[fileOf(test.ID)]:
+		case near[pytest.FileOf(test.ID)]:
 			return 0
 		}
 		return 1
@@ -295,7 +295,7 @@ func (s *survey) chunks() [][]check {
 	filled := chunkSeconds
 	for _, test := range Spread(passing, casesPerRound) {
 		limit := allowance{Seconds: share}
-		if needed := slowTracing * test.Seconds; needed > share && needed <= spare && near[fileOf(test.ID)] {
+		if needed := slowTracing * test.Seconds; needed > share && needed <= spare && near[pytest.FileOf(test.ID)] {
 			limit.Seconds, spare = needed, spare-test.Seconds
 		}
 		if filled >= chunkSeconds {
@@ -316,9 +316,4 @@ func Spread(tests []report.Test, perRound int) []report.Test {
 		cases[function]++
 	}
 	return slices.SortedStableFunc(slices.Values(tests), func(a, b report.Test) int { return cmp.Compare(round[a.ID], round[b.ID]) })
-}
-
-func fileOf(test string) string {
-	file, _, _ := strings.Cut(test, "::")
-	return file
 }

@@ -111,7 +111,7 @@ func (s site) parameterNames(call *syntax.Node) []string {
 			}
 		}
 	}
-	for _, parameter := range parameters(callee) {
+	for _, parameter := range callee.Parameters() {
 		if name := parameter.Attr("arg"); name != "self" && name != "cls" {
 			names = append(names, name)
 		}

@@ -63,7 +63,7 @@ func freshDefault(s site) {
 	if !s.statement.IsFunction() {
 		return
 	}
-	for _, parameter := range parameters(s.statement) {
+	for _, parameter := range s.statement.Parameters() {
 		name, value := parameter.Attr("arg"), defaultOf(parameter)
 		if !value.Is("List", "Dict", "Set", "Call") {
 			continue
@@ -89,8 +89,8 @@ func changeDecorator(s site) {
 		return
 	}
 	switch first := function.Child("args").Child("args").Attr("arg"); {
-	case function.Parent.IsFunction() && len(parameters(function.Parent)) > 0:
-		wrapped := "wraps(" + parameters(function.Parent)[0].Attr("arg") + ")"
+	case function.Parent.IsFunction() && len(function.Parent.Parameters()) > 0:
+		wrapped := "wraps(" + function.Parent.Parameters()[0].Attr("arg") + ")"
 		if s.knows("functools") {
 			decorate("@functools."+wrapped, is("decorator/wraps"))
 		} else if s.knows("wraps") {
@@ -101,7 +101,7 @@ func changeDecorator(s site) {
 		decorate("@classmethod", is("decorator/classmethod"))
 	case first != "self":
 		decorate("@staticmethod", is("decorator/staticmethod"))
-	case len(parameters(function)) == 1:
+	case len(function.Parameters()) == 1:
 		decorate("@property", is("decorator/property"), when(s.clues.Say("method"), "decorator/method-in-error"))
 	}
 }

@@ -3,6 +3,8 @@ package template
 import (
 	"slices"
 	"strings"
+
+	"patchpilot/tools/syntax"
 )
 
 // exceptionName spells a class as this module can, with the import that it then needs.
@@ -24,7 +26,7 @@ func (s site) exceptionName(class string) (string, []Splice) {
 // attempt puts the statement in a try, with a handler.
 func (s site) attempt(clause, action string) Splice {
 	n, lines := s.statement, s.lines(s.statement)
-	body := shifted(lines.Text, s.indent(n), s.indent(n)+s.step)
+	body := syntax.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
 	lines.Text = s.indent(n) + "try:\n" + body + "\n" + s.block(n, "except "+clause+":\n\t"+action)
 	return lines
 }

@@ -194,7 +194,7 @@ func guardStatement(s site) {
 		return
 	}
 	lines := s.lines(n)
-	body := shifted(lines.Text, s.indent(n), s.indent(n)+s.step)
+	body := syntax.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
 	s = s.with(when(s.crashedHere(), "skip/crashed"))
 	for _, p := range s.edgeCases(s.subjects(n)) {
 		if s.wants(p.features) {

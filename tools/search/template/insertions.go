@@ -134,7 +134,7 @@ func (g gap) addAttributes() {
 		}
 	}
 	for _, method := range function.Parent.List("body") {
-		if name := method.Attr("name"); method != function && len(parameters(method)) == 1 && isCalled(method) && !isSpecial(name) {
+		if name := method.Attr("name"); method != function && len(method.Parameters()) == 1 && isCalled(method) && !isSpecial(name) {
 			g.addStep("self."+name+"()", "step/method", when(g.reads[name] == 0 && name[0] == '_', "step/unused-helper"))
 		}
 	}
@@ -161,7 +161,7 @@ func insertCopy(s site) {
 		simple := n.Is("Assign", "AugAssign", "Expr", "Delete") && n.Line == n.EndLine && !isDocstring(n)
 		guard := n.Is("If") && n.EndLine <= n.Line+2 && n.Child("body").Is(jumpKinds...) && !s.isElif(n)
 		if (simple || guard) && n != s.statement && gaps[len(gaps)-1].inReach(n) {
-			code := atom(shifted(s.indent(n)+s.Source(n), s.indent(n), ""))
+			code := atom(syntax.Reindent(s.indent(n)+s.Source(n), s.indent(n), ""))
 			copies = append(copies, code.with(distance(n.Line-s.statement.Line),
 				when(n.Parent == s.statement.Parent, "copy/same-block"), when(s.hasLikeNeighbour(n), "copy/like-neighbour")))
 		}

@@ -49,7 +49,7 @@ func (s site) respell(word string, words []string, area *syntax.Node) {
 		for i, in := range []*syntax.Node{area, s.node} {
 			var splices []Splice
 			for n := range in.All() {
-				if at := s.spelling(n, word); at >= 0 {
+				if at := n.NameAt(s.File, word); at >= 0 {
 					splices = append(splices, Splice{at, at + len(word), other.text})
 				}
 			}
@@ -58,21 +58,6 @@ func (s site) respell(word string, words []string, area *syntax.Node) {
 			}
 		}
 	}
-}
-
-// spelling returns where a node itself spells a word, or -1.
-func (s site) spelling(n *syntax.Node, word string) int {
-	switch {
-	case n.Is("Name", "Attribute") && n.LastName() == word:
-		return n.End - len(word)
-	case n.Is("keyword") && n.Attr("arg") == word:
-		return n.Start
-	case n.Is("Import", "ImportFrom"):
-		if at := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`).FindStringIndex(s.Source(n)); at != nil {
-			return n.Start + at[0]
-		}
-	}
-	return -1
 }
 
 var definedWord = regexp.MustCompile(`(?m)(?:\bdef |\bclass |\.)([A-Za-z_]\w*)|^ *([A-Za-z_]\w*) *[:=]`)

@@ -139,7 +139,7 @@ func (m *module) after(n *syntax.Node, code string) Splice {
 }
 
 func (m *module) block(like *syntax.Node, code string) string {
-	return shifted(strings.ReplaceAll(code, "\n\t", "\n"+m.step), "", m.indent(like))
+	return syntax.Reindent(strings.ReplaceAll(code, "\n\t", "\n"+m.step), "", m.indent(like))
 }
 
 // literal spells a string with the file's quotes.

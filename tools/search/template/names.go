@@ -218,7 +218,7 @@ func changeFunction(s site, n *syntax.Node) {
 	current := s.named[name]
 	for _, definition := range s.definitions {
 		if other := definition.Attr("name"); !definition.Parent.Is("ClassDef") && other != name {
-			alike := current.Is(definition.Kind) && len(parameters(current)) == len(parameters(definition))
+			alike := current.Is(definition.Kind) && len(current.Parameters()) == len(definition.Parameters())
 			others = append(others, atom(other).with(is("function/defined"), kinship("function/defined-kinship", name, other),
 				when(!alike, "function/other-signature"), when(s.reads[other] == 0, "function/never-called")))
 		}

@@ -10,7 +10,7 @@ import (
 
 // bindNow makes a lambda keep the value that a loop's variable has when the lambda is made.
 func bindNow(s site, n *syntax.Node) {
-	if !n.Is("Lambda") || len(n.Child("args").Children) != len(parameters(n)) {
+	if !n.Is("Lambda") || len(n.Child("args").Children) != len(n.Parameters()) {
 		return
 	}
 	loop := n.Enclosing(slices.Concat(comprehensionKinds, loopKinds)...)
@@ -21,7 +21,7 @@ func bindNow(s site, n *syntax.Node) {
 				continue
 			}
 			splice := insert(n.Start+len("lambda"), " "+name+"="+name)
-			if len(parameters(n)) > 0 {
+			if len(n.Parameters()) > 0 {
 				splice = insert(n.Child("args").End, ", "+name+"="+name)
 			}
 			s.offer("bind the loop's variable now", splice)

@@ -221,7 +221,7 @@ func (sc *scope) bound(n *syntax.Node) []term {
 	for child, up := n, n.Parent; !child.IsStatement(); child, up = up, up.Parent {
 		var targets []*syntax.Node
 		if up.Is("Lambda") {
-			targets = parameters(up)
+			targets = up.Parameters()
 		}
 		for _, generator := range up.List("generators") {
 			if generator == child && contains(generator.Child("iter"), n) {

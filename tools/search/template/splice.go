@@ -33,14 +33,3 @@ func Edits(path, text string, splices []Splice) []report.Edit {
 	}
 	return edits
 }
-
-// shifted replaces the indentation `from` with `to` on each line that has it.
-func shifted(lines, from, to string) string {
-	parts := strings.Split(lines, "\n")
-	for i, line := range parts {
-		if rest, ok := strings.CutPrefix(line, from); ok && strings.TrimSpace(line) != "" {
-			parts[i] = to + rest
-		}
-	}
-	return strings.Join(parts, "\n")
-}

@@ -20,7 +20,7 @@ func deleteStatement(s site) {
 		s.offer("delete a statement", Splice{lines.Start - 1, lines.End, ""}, when(isCompound(n), "delete/block"))
 	}
 	if body := n.List("body"); n.Is("If") && n.Child("orelse") == nil && s.standsAlone(body[0]) && !body[len(body)-1].Is(jumpKinds...) {
-		lines.Text = shifted(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
+		lines.Text = syntax.Reindent(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
 		s.offer("do it unconditionally", lines, is("delete/condition"))
 	}
 }
@@ -57,7 +57,7 @@ func reindent(s site) {
 	}
 	list, i := siblings(n)
 	own := s.lines(n)
-	moved := func(like *syntax.Node) string { return shifted(own.Text, s.indent(n), s.indent(like)) }
+	moved := func(like *syntax.Node) string { return syntax.Reindent(own.Text, s.indent(n), s.indent(like)) }
 	removed := Splice{own.Start - 1, own.End, ""}
 	if !block.IsFunction() && len(list) > 1 {
 		const idea = "move a statement out of its block"

@@ -96,6 +96,6 @@ func (s site) mendIndent(start int, line string) {
 	for i, level := range levels {
 		s := s.with(is("syntax/indent"), when(strings.Contains(s.Err.Message, "indent"), "syntax/indent-in-error"), position(float64(i)))
 		s.offer("mend the indentation", Splice{start, start + len(own), level})
-		s.offer("mend the indentation", Splice{start, end, shifted(s.Text[start:end], own, level)}, is("syntax/indent-block"))
+		s.offer("mend the indentation", Splice{start, end, syntax.Reindent(s.Text[start:end], own, level)}, is("syntax/indent-block"))
 	}
 }

@@ -102,11 +102,6 @@ func assigned(n *syntax.Node) *syntax.Node {
 	return nil
 }
 
-func parameters(function *syntax.Node) []*syntax.Node {
-	arguments := function.Child("args")
-	return slices.Concat(arguments.List("posonlyargs"), arguments.List("args"), arguments.List("kwonlyargs"))
-}
-
 func isConstantName(name string) bool {
 	return name == strings.ToUpper(name) && name != strings.ToLower(name)
 }

@@ -79,7 +79,7 @@ func (s site) wrapInOwn(n *syntax.Node, value term) {
 		}
 	}
 	for _, definition := range s.definitions {
-		name, count := definition.Attr("name"), len(parameters(definition))
+		name, count := definition.Attr("name"), len(definition.Parameters())
 		defined := is(either(s.reads[name] == 0 && name[0] == '_', "wrap/unused-helper", "wrap/defined"))
 		if definition.IsFunction() && definition.Parent == s.Root && count == 1 {
 			functions = append(functions, atom(name).with(defined))

@@ -1,0 +1,97 @@
+package blame
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"patchpilot/tools/git"
+	"patchpilot/tools/pytest/warm"
+	"patchpilot/tools/report"
+)
+
+const (
+	mostCommits = 256 // that change a relevant file; with Since, there is no limit worth the name
+	stride      = 4   // by which the distance back grows
+)
+
+// bisect returns the commit that broke the tests, and those that pass just before it, or nil.
+func (f *finder) bisect(ctx context.Context) (*git.Commit, []string, error) {
+	var until string
+	most := mostCommits
+	if f.Since != "" {
+		var err error
+		if until, err = f.repository.Resolve(ctx, f.Since); err != nil {
+			return nil, nil, err
+		}
+		most *= mostCommits
+	}
+	guilty, fixed, err := f.bisectLine(ctx, "HEAD", until, most)
+	// A merge only brings in what some commit of its branch did, if that branch fails by itself.
+	for err == nil && guilty != nil && len(guilty.Parents) > 1 {
+		branch, err := f.tryCommit(ctx, guilty.Parents[1])
+		if err != nil || len(branch.Fixed) > 0 {
+			break
+		}
+		inner, innerFixed, err := f.bisectLine(ctx, guilty.Parents[1], guilty.Parents[0], most)
+		if err != nil || inner == nil {
+			break
+		}
+		guilty, fixed = inner, innerFixed
+	}
+	return guilty, fixed, err
+}
+
+// bisectLine searches the first parents of a commit at which the tests fail. Far enough back they fail
+// in another way, for lack of what they test, and any good stretch lies on this side of that.
+func (f *finder) bisectLine(ctx context.Context, from, until string, most int) (*git.Commit, []string, error) {
+	paths := make([]string, len(f.paths))
+	for i, file := range f.paths {
+		paths[i] = ":(literal)" + file
+	}
+	commits, err := f.repository.Log(ctx, from, until, paths, most)
+	commits = slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 })
+	var fixed []string
+	// The tests still fail before commits[bad]. Before commits[far] they pass, if fixed is set, or fail otherwise.
+	bad, far := -1, len(commits)
+	for err == nil && far-bad > 1 {
+		next := (bad + far) / 2
+		if far == len(commits) {
+			next = min(max(stride*(bad+1)-1, 0), far-1)
+		}
+		if far == len(commits) && until != "" {
+			next = far - 1
+		}
+		f.Progress(report.Progress{Text: "trying the source before " + report.ShortID(commits[next].ID)})
+		var result warm.Result
+		result, err = f.tryCommit(ctx, commits[next].Parents[0])
+		switch {
+		case len(result.Fixed) > 0:
+			far, fixed = next, result.Fixed
+		case fixed == nil && !f.failsAsToday(result):
+			far = next
+		default:
+			bad = next
+		}
+	}
+	if err != nil || fixed == nil {
+		return nil, nil, err
+	}
+	return &commits[far], fixed, nil
+}
+
+func (f *finder) tryCommit(ctx context.Context, commit string) (warm.Result, error) {
+	then, err := f.stateAt(ctx, commit)
+	if err != nil || len(then.undoable()) == 0 {
+		return warm.Result{}, err
+	}
+	results, err := f.try(ctx, then.undoable())
+	if err != nil {
+		return warm.Result{}, err
+	}
+	return results[0], nil
+}
+
+func (f *finder) failsAsToday(result warm.Result) bool {
+	return result.Message == "" || strings.HasPrefix(result.Message, f.test(f.failing[0]).Exception)
+}

@@ -1,0 +1,132 @@
+package blame
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"patchpilot/tools/naming"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/pytest"
+	"patchpilot/tools/report"
+	"patchpilot/tools/syntax"
+)
+
+// testsChanged reports whether a change touches any test, and whether the file of a failing one has been touched since.
+func (f *finder) testsChanged(ctx context.Context, good, commit string) (anyTest, failingTest bool) {
+	differ := func(commit string, files []string) bool {
+		files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasSuffix(file, ".py") || !f.Code.Workspace.IsTest(file) })
+		before, after := f.changedBetween(ctx, good, commit, files)
+		return !maps.Equal(before, after)
+	}
+	var failing []string
+	for _, id := range f.failing {
+		failing = append(failing, pytest.FileOf(id))
+	}
+	return differ(commit, f.coverage.Imported()), differ("", failing)
+}
+
+// crashes reports whether the source ends a failing test in a way that no raise or assert of its own asks for.
+func (f *finder) crashes(ctx context.Context) bool {
+	return slices.ContainsFunc(f.failing, func(id string) bool {
+		test := f.test(id)
+		if len(test.Frames) == 0 || test.Cause == report.Hang {
+			return test.Cause == report.Hang
+		}
+		last := test.Frames[len(test.Frames)-1]
+		file, err := f.Code.File(ctx, last.Path)
+		if err != nil || f.Code.Workspace.IsTest(last.Path) {
+			return false
+		}
+		return file.Root == nil || !file.Root.StatementAt(last.Line).Is("Raise", "Assert")
+	})
+}
+
+var comment = regexp.MustCompile(`(?m)(?:^|\s)#\s*(\S.*)$`)
+
+// intent says why the guilty hunks look meant: all that they change is a constant, a message or a
+// format, and something else agrees with the new value.
+func (f *finder) intent(ctx context.Context, found *report.Blame, good, commit string) string {
+	values, described := f.newValues(ctx, found.Guilty())
+	if len(values) == 0 {
+		return ""
+	}
+	agrees := func(text string) bool {
+		return slices.ContainsFunc(values, func(value string) bool {
+			return regexp.MustCompile(`(?:^|[^\w.])` + regexp.QuoteMeta(value) + `(?:$|\W)`).MatchString(text)
+		})
+	}
+	for _, hunk := range found.Hunks {
+		if remark := comment.FindStringSubmatch(hunk.New); remark != nil && !strings.Contains(hunk.Old, remark[1]) && (hunk.Guilty || agrees(remark[1])) {
+			return fmt.Sprintf("a new comment says %.80q", remark[1])
+		}
+		if !hunk.Guilty && agrees(hunk.New) && !agrees(hunk.Old) {
+			return fmt.Sprintf("%s agrees with it", hunk.Place)
+		}
+	}
+	prose := slices.DeleteFunc(f.Code.Files(), func(file string) bool { return !isProse(file) })
+	prose = prose[:min(len(prose), mostDataFiles)]
+	before, after := f.changedBetween(ctx, good, commit, prose)
+	for _, file := range prose {
+		if slices.ContainsFunc(patch.Edits(file, before[file], after[file]), func(edit report.Edit) bool { return agrees(edit.New) && !agrees(edit.Old) }) {
+			return file + " agrees with it"
+		}
+	}
+	if found.Commit != nil && agrees(found.Commit.Subject) {
+		return "the commit's message agrees with it"
+	}
+	return described
+}
+
+// newValues returns the literals that hunks bring in, or nothing if they change more than literals. If
+// the kind of literal is enough to show intent, described says so.
+func (f *finder) newValues(ctx context.Context, hunks []report.Hunk) (values []string, described string) {
+	files, err := f.Code.Compare(ctx, report.Undo(hunks))
+	if err != nil || len(files) == 0 {
+		return nil, ""
+	}
+	for _, file := range files {
+		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
+			return nil, ""
+		}
+		for _, d := range syntax.Diff(file.After.Root, file.Before.Root) {
+			if !isLiteral(d) {
+				return nil, ""
+			}
+			for _, n := range d.New {
+				value := strings.TrimSpace(n.Attr("value"))
+				if value != "" {
+					values = append(values, value)
+				}
+				switch name := assignedName(n); {
+				case len(d.Old) == 1 && n.Attr("type") == "str" && naming.Misspells(value, d.Old[0].Attr("value")):
+				case name != "" && name == strings.ToUpper(name):
+					described = "it gives the constant " + name + " a new value"
+				case strings.Contains(value, " "):
+					described = "it rewords a message"
+				}
+			}
+		}
+	}
+	return values, described
+}
+
+// isLiteral reports whether a difference is one of constants alone, in an f-string or not.
+func isLiteral(d syntax.Difference) bool {
+	return !slices.ContainsFunc(slices.Concat(d.Old, d.New), func(n *syntax.Node) bool {
+		return n.Enclosing("JoinedStr") == nil && !n.Is("JoinedStr") && n.Has(func(part *syntax.Node) bool {
+			return !part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "List", "Set", "Dict")
+		})
+	})
+}
+
+// assignedName returns the variable to which the statement around a node assigns, or "".
+func assignedName(n *syntax.Node) string {
+	if statement := n.Enclosing("Assign", "AnnAssign"); statement != nil {
+		return statement.Children[0].Attr("id")
+	}
+	return ""
+}

@@ -1,0 +1,113 @@
+package blame
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"patchpilot/tools/report"
+)
+
+const (
+	mostSingles = 24
+	mostTrials  = 300
+)
+
+// minimise returns a smallest set of hunks that it finds, without which as many failing tests pass as
+// can, and those tests. To undo the whole change need not help: a test may use something new.
+func (f *finder) minimise(ctx context.Context, hunks []report.Hunk) (guilty []report.Hunk, fixed []string, err error) {
+	if len(hunks) == 0 {
+		return nil, nil, nil
+	}
+	f.Progress(report.Progress{Text: "undoing hunks, to find the guilty ones"})
+	// One hunk that the tests run is the usual answer, and the cheapest to try.
+	run := slices.DeleteFunc(slices.Clone(hunks), func(hunk report.Hunk) bool { return !f.isRun(hunk) })
+	sets := slices.Collect(slices.Chunk(run[:min(len(run), mostSingles)], 1))
+	for _, round := range [][][]report.Hunk{sets, {hunks}} {
+		results, err := f.try(ctx, round...)
+		if err != nil {
+			return nil, nil, err
+		}
+		for i, result := range results {
+			if len(result.Fixed) > len(fixed) {
+				guilty, fixed = round[i], result.Fixed
+			}
+		}
+		if len(fixed) == len(f.failing) {
+			break
+		}
+	}
+	willDo := func(hunks []report.Hunk) (bool, error) {
+		results, err := f.try(ctx, hunks)
+		return err == nil && lo.Every(results[0].Fixed, fixed), err
+	}
+	if guilty, err = reduce(guilty, willDo); err != nil {
+		return nil, nil, err
+	}
+	if wider := f.withCallees(guilty, hunks); len(wider) > len(guilty) {
+		if enough, _ := willDo(wider); enough {
+			guilty = wider
+		}
+	}
+	return guilty, fixed, ctx.Err()
+}
+
+var definedName = regexp.MustCompile(`(?m)^\s*(?:async def|def|class) (\w+)`)
+
+// withCallees adds the new functions that guilty hunks call and the failing tests run. To undo the
+// call is enough for the tests, but the slip may as well be in the function.
+func (f *finder) withCallees(guilty, all []report.Hunk) []report.Hunk {
+	guilty = slices.Clone(guilty)
+	for i := 0; i < len(guilty); i++ {
+		for _, hunk := range all {
+			called := slices.ContainsFunc(definedName.FindAllStringSubmatch(hunk.New, -1), func(defined []string) bool {
+				return strings.Contains(guilty[i].New, defined[1]+"(") && !strings.Contains(hunk.Old, defined[0])
+			})
+			if called && f.isRun(hunk) && !slices.Contains(guilty, hunk) {
+				guilty = append(guilty, hunk)
+			}
+		}
+	}
+	return guilty
+}
+
+// isRun reports whether a failing test runs a hunk's lines, or the line on either side of them.
+func (f *finder) isRun(hunk report.Hunk) bool {
+	for line := hunk.Line - 1; line <= hunk.Line+strings.Count(hunk.New, "\n"); line++ {
+		for _, test := range f.failing {
+			if f.coverage.LastStep(test, report.Place{Path: hunk.Path, Line: line}) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// reduce is delta debugging: it leaves out ever smaller parts of a set for as long as the rest will do.
+func reduce[T any](items []T, willDo func([]T) (bool, error)) ([]T, error) {
+	trials := 0
+	for size := (len(items) + 1) / 2; len(items) > 1; size = (min(size, len(items)) + 1) / 2 {
+		for at := 0; at < len(items) && trials < mostTrials; trials++ {
+			rest := slices.Concat(items[:at], items[min(at+size, len(items)):])
+			if len(rest) == 0 {
+				break
+			}
+			enough, err := willDo(rest)
+			switch {
+			case err != nil:
+				return nil, err
+			case enough:
+				items = rest
+			default:
+				at += size
+			}
+		}
+		if size == 1 {
+			break
+		}
+	}
+	return items, nil
+}

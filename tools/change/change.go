@@ -1,0 +1,217 @@
+// Package change studies the change that broke some tests: what it renamed, where it should have
+// reached, how a slip in it might be mended, and whether a patch would only undo it. Start at Read.
+package change
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"patchpilot/tools/report"
+	"patchpilot/tools/source"
+	"patchpilot/tools/syntax"
+)
+
+// smallEdit is the most nodes that a slip of one token, or of one short expression, takes up.
+const smallEdit = 8
+
+// Change is the hunks of a Blame, with the files on both sides of them. A nil one knows nothing.
+type Change struct {
+	*report.Blame
+	code    source.Code
+	old     map[string]*syntax.File // the changed Python files as they were, by path
+	now     map[string]*syntax.File
+	removed []line
+	added   []line
+	renames []rename
+}
+
+// rename is one name that took the place of another on some line.
+type rename struct{ from, to string }
+
+// Read returns nil unless there is a change that bears on the failing tests.
+func Read(ctx context.Context, code source.Code, blame *report.Blame) *Change {
+	if blame == nil || len(blame.Hunks) == 0 {
+		return nil
+	}
+	pairs, err := code.Compare(ctx, report.Undo(blame.Hunks))
+	if err != nil {
+		return nil
+	}
+	c := &Change{Blame: blame, code: code, old: map[string]*syntax.File{}, now: map[string]*syntax.File{}}
+	for _, pair := range pairs {
+		if pair.Before != nil && pair.Before.Root != nil && pair.After.Root != nil {
+			c.old[pair.Path], c.now[pair.Path] = pair.After, pair.Before
+		}
+	}
+	for i := range blame.Hunks {
+		c.readHunk(&blame.Hunks[i])
+	}
+	return c
+}
+
+func (c *Change) readHunk(hunk *report.Hunk) {
+	removed, added := linesOf(hunk, hunk.Old), linesOf(hunk, hunk.New)
+	c.removed, c.added = append(c.removed, removed...), append(c.added, added...)
+	for _, now := range added[:min(len(added), mostLinesPaired)] {
+		for _, was := range now.likest(removed, 1) {
+			for _, swap := range now.swapsFrom(was) {
+				if r := (rename{swap.old, swap.new}); syntax.IsName(r.from) && syntax.IsName(r.to) && !slices.Contains(c.renames, r) {
+					c.renames = append(c.renames, r)
+				}
+			}
+		}
+	}
+}
+
+// Links reports whether the change put one of two names in the place of the other.
+func (c *Change) Links(a, b string) bool {
+	return c != nil && (slices.Contains(c.renames, rename{a, b}) || slices.Contains(c.renames, rename{b, a}))
+}
+
+// Explains reports whether the change gives a reason for an edit: it is in a function that the change
+// touches, or it has to do with a name that the change brings in, takes out or defines anew.
+func (c *Change) Explains(ctx context.Context, edit report.Edit) bool {
+	var function *syntax.Node
+	if file, err := c.code.File(ctx, edit.Path); err == nil && file.Root != nil {
+		function = functionAt(file.Root, edit.Line)
+	}
+	for _, hunk := range c.Hunks {
+		first, last := edit.Line, edit.Line+strings.Count(edit.Old, "\n")
+		if function != nil {
+			first, last = function.FirstLine(), function.EndLine+1
+		}
+		if hunk.Path == edit.Path && hunk.Line <= last && first <= hunk.Line+strings.Count(hunk.New, "\n") {
+			return true
+		}
+	}
+	altered := c.alteredNames()
+	return altered[function.Attr("name")] || slices.ContainsFunc(linesOf(&report.Hunk{}, edit.Old+"\n"+edit.New), func(l line) bool {
+		return slices.ContainsFunc(l.tokens, func(token string) bool { return altered[token] })
+	})
+}
+
+// alteredNames returns the names that only one side of the change has, and those of defs whose headers it changes.
+func (c *Change) alteredNames() map[string]bool {
+	var sides [2]map[string]bool
+	altered := map[string]bool{}
+	for i, lines := range [][]line{c.removed, c.added} {
+		sides[i] = map[string]bool{}
+		for _, l := range lines {
+			for _, token := range l.tokens {
+				sides[i][token] = true
+			}
+		}
+	}
+	for name := range maps.Keys(sides[0]) {
+		altered[name] = !sides[1][name]
+	}
+	for name := range maps.Keys(sides[1]) {
+		altered[name] = !sides[0][name]
+	}
+	maps.DeleteFunc(altered, func(name string, is bool) bool { return !is || !syntax.IsName(name) })
+	for _, s := range c.signatures() {
+		altered[s.callee] = true
+	}
+	return altered
+}
+
+func functionAt(root *syntax.Node, line int) *syntax.Node {
+	statement := root.StatementAt(line)
+	if statement == nil || statement.IsFunction() {
+		return statement
+	}
+	return statement.EnclosingFunction()
+}
+
+// namesake returns the def of another version of a file that has a def's qualified name, or nil.
+func namesake(function, root *syntax.Node) *syntax.Node {
+	for n := range root.All() {
+		if function != nil && n.IsFunction() && n.QualifiedName() == function.QualifiedName() {
+			return n
+		}
+	}
+	return nil
+}
+
+// Undoes reports whether edits would take back what the person did, and not mend a slip in it. The
+// less there is to show that the change has a slip, the less of it may be put back as it was.
+func (c *Change) Undoes(ctx context.Context, edits []report.Edit) bool {
+	if c == nil || len(c.Guilty()) == 0 {
+		return false
+	}
+	pairs, err := c.code.Compare(ctx, edits)
+	if err != nil {
+		return false
+	}
+	after := maps.Clone(c.now)
+	small := true
+	for _, pair := range pairs {
+		after[pair.Path] = pair.After
+		small = small && pair.Before != nil && isSmall(syntax.Diff(pair.Before.Root, pair.After.Root))
+	}
+	switch {
+	case c.Crashes && small: // nobody means a misspelt name
+		return false
+	case c.restoresAll(after):
+		return true
+	case c.Updated:
+		return false
+	}
+	return slices.ContainsFunc(c.Guilty(), func(hunk report.Hunk) bool { return c.restores(hunk, after[hunk.Path]) })
+}
+
+func (c *Change) restoresAll(after map[string]*syntax.File) bool {
+	for path, old := range c.old {
+		if !syntax.Same(old.Root, after[path].Root) {
+			return false
+		}
+	}
+	return len(c.old) > 0
+}
+
+// restores reports whether the function of a hunk, or else its file, is again as it was.
+func (c *Change) restores(hunk report.Hunk, after *syntax.File) bool {
+	old, now := c.old[hunk.Path], c.now[hunk.Path]
+	if old == nil {
+		return false
+	}
+	function := functionAt(now.Root, hunk.Line)
+	if hunk.New == "" && (function == nil || function.FirstLine() == hunk.Line) {
+		function = functionAt(now.Root, hunk.Line-1)
+	}
+	if was := namesake(function, old.Root); was != nil {
+		return !syntax.Same(was, function) && syntax.Same(was, namesake(function, after.Root))
+	}
+	return syntax.Same(old.Root, after.Root) || function == nil && hunk.Old != "" && !strings.Contains(now.Text, hunk.Old) && strings.Contains(after.Text, hunk.Old)
+}
+
+// LeavesNothingToMend reports whether the guilty hunks are so small that any patch would undo them.
+func (c *Change) LeavesNothingToMend(ctx context.Context) bool {
+	if c == nil || c.Crashes {
+		return false
+	}
+	undo := report.Undo(c.Guilty())
+	pairs, err := c.code.Compare(ctx, undo)
+	if err != nil || len(pairs) != 1 || pairs[0].Before == nil {
+		return err == nil && len(undo) > 0 && len(pairs) == 0 // only data has changed
+	}
+	differences := syntax.Diff(pairs[0].After.Root, pairs[0].Before.Root)
+	onlyDeletes := !slices.ContainsFunc(differences, func(d syntax.Difference) bool { return len(d.New) > 0 })
+	return (isSmall(differences) || onlyDeletes) && c.Undoes(ctx, undo)
+}
+
+func isSmall(differences []syntax.Difference) bool {
+	if len(differences) != 1 {
+		return false
+	}
+	d, count := differences[0], 0
+	if len(d.Old) == 1 && len(d.New) == 1 && slices.EqualFunc(d.Old[0].Children, d.New[0].Children, syntax.Same) {
+		return true // another operator or attribute
+	}
+	for _, n := range slices.Concat(d.Old, d.New) {
+		count += len(slices.Collect(n.All()))
+	}
+	return count <= smallEdit
+}
