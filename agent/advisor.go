@@ -8,7 +8,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/agent/policy"
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // advisor is the run's model, if it has one.
@@ -80,10 +80,10 @@ func (a *agent) ask(ctx context.Context, purpose string, request model.Request) 
 		prompted.Messages = append(prompted.Messages, event.Message(request.Messages[i]))
 	}
 	a.posts <- prompted
-	a.show(report.Progress{Text: "waiting for " + prompted.Model})
+	a.show(domain.Progress{Text: "waiting for " + prompted.Model})
 
 	began := time.Now()
-	reply, err := client.Chat(ctx, request, func(soFar string) { a.show(report.Progress{Text: purpose, Reply: soFar}) })
+	reply, err := client.Chat(ctx, request, func(soFar string) { a.show(domain.Progress{Text: purpose, Reply: soFar}) })
 	replied := event.Replied{
 		Text: reply.Text, Thinking: reply.Thinking, CutOff: reply.CutOff,
 		PromptTokens: reply.PromptTokens, ReplyTokens: reply.ReplyTokens, Seconds: time.Since(began).Seconds(),

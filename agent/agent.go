@@ -13,9 +13,9 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/model"
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/git"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
@@ -35,7 +35,7 @@ type Config struct {
 	Attended bool
 	Apply    bool // write an accepted patch to the project without being asked
 	// MinEvidence is the least with which a patch is accepted when nobody approves it.
-	MinEvidence report.Strength
+	MinEvidence domain.Strength
 }
 
 type agent struct {
@@ -109,7 +109,7 @@ func (a *agent) prepare(ctx context.Context) error {
 	}
 	python, box := a.Tools.Python, a.Tools.Sandbox
 	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe(), Git: git.IsCheckout(a.Tools.Project)})
-	a.show(report.Progress{Text: "copying the project"})
+	a.show(domain.Progress{Text: "copying the project"})
 	if err := a.Tools.Open(ctx); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // obey carries out a command that neither interrupts a call nor ends a pause. It drops one that does not fit.
@@ -48,7 +48,7 @@ func (a *agent) record(ctx context.Context, test string) {
 	recorded := event.Recorded{Revision: a.state.RevisionAt(a.state.Moment)}
 	patched, err := a.code(recorded.Revision)
 	if guilty := a.state.Blame.Guilty(); err == nil && len(guilty) > 0 && patched.Hash() == "" {
-		if patched, err = patched.Edit(ctx, report.Undo(guilty)); err == nil {
+		if patched, err = patched.Edit(ctx, domain.Undo(guilty)); err == nil {
 			recorded.Revision, err = a.storeRevision(ctx, patched)
 			recorded.Good = true
 		}

@@ -9,7 +9,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // errInterrupted says that a command or the clock has cut a call short. The loop sorts it out.
@@ -29,7 +29,7 @@ const (
 func (a *agent) attend(ctx context.Context, work func(context.Context) error) error {
 	callCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer a.show(report.Progress{})
+	defer a.show(domain.Progress{})
 	done := make(chan error, 1)
 	go func() { done <- guarded(func() error { return work(callCtx) }) }()
 

@@ -9,7 +9,7 @@ import (
 	"patchpilot/agent"
 	"patchpilot/agent/event"
 	"patchpilot/model/modeltest"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -17,7 +17,7 @@ func TestOnlyTheRightAnswerApprovesAndOnlyWriteWrites(t *testing.T) {
 	t.Parallel()
 	r := start(t, cart(nil), attended(event.ApproveMode))
 	r.pausedFor(event.ForApproval)
-	if verdict := r.OnTrial().Verdict; verdict.Ruling != report.Verified || len(verdict.Fixed) != 1 {
+	if verdict := r.OnTrial().Verdict; verdict.Ruling != domain.Verified || len(verdict.Fixed) != 1 {
 		t.Fatalf("asked about %+v", verdict)
 	}
 	for _, stray := range []event.Command{{Verb: event.RunStep}, {Verb: event.Continue}, {Verb: event.Write}, {Verb: event.Approve, Proposal: r.Trial + 1}} {
@@ -56,14 +56,14 @@ func TestWhatThePersonChangesIsTestedAgain(t *testing.T) {
 	r := start(t, cart(nil), attended(event.ApproveMode))
 	r.pausedFor(event.ForApproval)
 	r.send(event.Command{Verb: event.Amend, Proposal: r.Trial, Files: map[string]string{"cart.py": strings.Replace(fixed, "+", "*", 1)}})
-	if judged := until[event.Judged](r); judged.Ruling != report.Regression {
+	if judged := until[event.Judged](r); judged.Ruling != domain.Regression {
 		t.Fatalf("a breaking amendment is %s", judged.Ruling)
 	}
 	r.pausedFor(event.ForApproval)
 	own := strings.Replace(fixed, "sum(prices) + tax", "tax + sum(prices)  # mine", 1)
 	r.send(event.Command{Verb: event.Amend, Proposal: r.Trial, Files: map[string]string{"cart.py": own}})
 	r.pausedFor(event.ForApproval)
-	if trial := r.OnTrial(); trial.By != event.You || trial.Verdict.Ruling != report.Verified || r.cartIn(trial.Revision) != own {
+	if trial := r.OnTrial(); trial.By != event.You || trial.Verdict.Ruling != domain.Verified || r.cartIn(trial.Revision) != own {
 		t.Errorf("on trial: %+v", trial)
 	}
 }
@@ -121,7 +121,7 @@ func TestALineThatIsOffLimitsIsNotEdited(t *testing.T) {
 	t.Parallel()
 	r := start(t, cart(nil), attended(event.StepMode), scripted(t, replace("- tax", "+ tax"), giveUp))
 	r.pausedFor(event.BeforeStep)
-	r.send(event.Command{Verb: event.MarkLine, Mark: report.Mark{Place: report.Place{Path: "cart.py", Line: 2}, Kind: report.MarkOffLimits}})
+	r.send(event.Command{Verb: event.MarkLine, Mark: domain.Mark{Place: domain.Place{Path: "cart.py", Line: 2}, Kind: domain.MarkOffLimits}})
 	r.send(event.Command{Verb: event.Continue})
 	if r.ends(event.Failed); len(r.Proposals) > 0 {
 		t.Errorf("proposed %+v", r.Proposals)
@@ -160,7 +160,7 @@ func TestResumingJudgesThePatchOnTrialAfresh(t *testing.T) {
 	// Meanwhile the project has gained a test that the patch breaks.
 	testkit.Write(t, r.project, map[string]string{"test_refund.py": "from cart import total\n\ndef test_refund():\n    assert total([5], 1) == 4\n"})
 	resumed := r.resume()
-	if judged := until[event.Judged](resumed); judged.Ruling == report.Verified {
+	if judged := until[event.Judged](resumed); judged.Ruling == domain.Verified {
 		t.Errorf("the old verdict was trusted: %+v", judged)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // spentBudget names the budget that stands in the way of another step, or returns "".
@@ -18,11 +18,11 @@ func (a *agent) spentBudget() string {
 	case a.timeLeft() <= 0:
 		return fmt.Sprintf("the time budget of %s is spent", time.Duration(budget.Seconds*float64(time.Second)))
 	case spent.Steps >= budget.Steps:
-		return fmt.Sprintf("the budget of %s is spent", report.Count(budget.Steps, "step"))
+		return fmt.Sprintf("the budget of %s is spent", domain.Count(budget.Steps, "step"))
 	case spent.ToolCalls >= budget.ToolCalls:
-		return fmt.Sprintf("the budget of %s is spent", report.Count(budget.ToolCalls, "tool call"))
+		return fmt.Sprintf("the budget of %s is spent", domain.Count(budget.ToolCalls, "tool call"))
 	case spent.Patches >= budget.Patches && a.state.OnTrial() == nil && len(a.state.CheckpointTests.Repairable()) > 0:
-		return fmt.Sprintf("the budget of %s is spent", report.Count(budget.Patches, "patch attempt"))
+		return fmt.Sprintf("the budget of %s is spent", domain.Count(budget.Patches, "patch attempt"))
 	}
 	return ""
 }
@@ -50,7 +50,7 @@ func (a *agent) end(ending event.Ending, cause string) error {
 	case len(a.state.Doubts()) > 0:
 		ending, cause = event.Escalated, "the full suite passes with a patch, but there is too little evidence that it is right"
 	default:
-		ending, cause = event.Succeeded, fmt.Sprintf("the full suite passes with the patch (%s)", report.Count(len(tests.Passing()), "test"))
+		ending, cause = event.Succeeded, fmt.Sprintf("the full suite passes with the patch (%s)", domain.Count(len(tests.Passing()), "test"))
 	}
 	a.emit(event.Ended{Ending: ending, Cause: cause})
 	if a.Apply && a.state.Repaired() {

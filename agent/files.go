@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/source"
 )
 
@@ -120,7 +120,7 @@ func filesShownBy(observed event.Observed) []string {
 	return paths
 }
 
-func filesRunIn(recordings ...*report.Recording) (paths []string) {
+func filesRunIn(recordings ...*domain.Recording) (paths []string) {
 	for _, recording := range recordings {
 		for i := 0; recording != nil && i < len(recording.Ticks); i++ {
 			for _, frame := range recording.Ticks[i].Stack {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // journal is the one log: it stamps each event, folds it, stores it and streams it. Only the loop's
@@ -25,13 +25,13 @@ type journal struct {
 	queue    chan event.Event
 	events   chan event.Event
 	showing  sync.Mutex
-	progress chan report.Progress
+	progress chan domain.Progress
 }
 
 func newJournal(trace *event.Writer, past []event.Event) *journal {
 	j := &journal{
 		state: event.Fold(past), trace: trace, since: time.Now(),
-		queue: make(chan event.Event), events: make(chan event.Event), progress: make(chan report.Progress, 1),
+		queue: make(chan event.Event), events: make(chan event.Event), progress: make(chan domain.Progress, 1),
 	}
 	if len(past) > 0 {
 		j.spent = past[len(past)-1].Clock
@@ -92,7 +92,7 @@ func (j *journal) warn(format string, args ...any) {
 }
 
 // show replaces whatever progress has not been read yet.
-func (j *journal) show(progress report.Progress) {
+func (j *journal) show(progress domain.Progress) {
 	j.showing.Lock()
 	defer j.showing.Unlock()
 	select {

@@ -9,7 +9,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/agent/policy"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/source"
 )
 
@@ -145,7 +145,7 @@ func (a *agent) observe(ctx context.Context, now tools.Situation, action event.A
 	case result.Finish != nil:
 		return a.end(event.Ending(result.Finish.Outcome), result.Finish.Summary)
 	case result.Unfit != "":
-		a.emit(event.Judged{Verdict: report.Verdict{Ruling: report.Refused, Refusals: []string{result.Unfit}}})
+		a.emit(event.Judged{Verdict: domain.Verdict{Ruling: domain.Refused, Refusals: []string{result.Unfit}}})
 	case result.Run != nil && result.Run.Target == "":
 		return a.judge(ctx, now, result.Run)
 	}

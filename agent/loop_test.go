@@ -10,7 +10,7 @@ import (
 	"patchpilot/agent"
 	"patchpilot/agent/event"
 	"patchpilot/model/modeltest"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -57,7 +57,7 @@ func TestThePatchBudgetCountsAttempts(t *testing.T) {
 	t.Parallel()
 	r := start(t, cart(nil), scripted(t, replace("- tax", "* tax"), runTests, giveUp), func(c *agent.Config) { c.Started.Budget.Patches = 1 })
 	r.ends(event.BudgetExhausted)
-	if !strings.Contains(r.End.Cause, "1 patch attempt") || r.Proposals[0].Verdict.Ruling != report.Regression {
+	if !strings.Contains(r.End.Cause, "1 patch attempt") || r.Proposals[0].Verdict.Ruling != domain.Regression {
 		t.Errorf("ended with %q after %+v", r.End.Cause, r.Proposals)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/model"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // offerPull downloads a missing model if the person agrees. Otherwise it returns missing.
@@ -36,7 +36,7 @@ func (a *agent) pull(ctx context.Context, client model.Client) error {
 	defer a.setWaiting(false)
 	return a.attend(ctx, func(ctx context.Context) error {
 		err := client.Pull(ctx, func(download model.Download) {
-			a.show(report.Progress{Text: "downloading " + name, Done: download.Done, Total: download.Total})
+			a.show(domain.Progress{Text: "downloading " + name, Done: download.Done, Total: download.Total})
 		})
 		if err != nil {
 			return err

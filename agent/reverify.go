@@ -9,9 +9,9 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/workspace"
 )
 
@@ -44,7 +44,7 @@ func hasChanged(project *workspace.Workspace, state *event.State, began time.Tim
 	}
 	// Traces from before there were digests.
 	files := project.Base().Files()
-	return state.Baseline == nil || project.ModifiedSince(began, patched) || slices.ContainsFunc(state.Baseline.Results, func(test report.Test) bool {
+	return state.Baseline == nil || project.ModifiedSince(began, patched) || slices.ContainsFunc(state.Baseline.Results, func(test domain.Test) bool {
 		file, _, isTest := strings.Cut(pytest.FunctionOf(test.ID), "::")
 		_, exists := slices.BinarySearch(files, file)
 		return isTest && !exists
@@ -60,7 +60,7 @@ func pathsOf(revision event.Revision) []string {
 }
 
 // Reverify puts a past run's changes through the gate again, on the project as it is now.
-func Reverify(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict report.Verdict, err error) {
+func Reverify(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict domain.Verdict, err error) {
 	if err := box.Open(ctx); err != nil {
 		return verdict, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // veil masks the secrets that the tools cannot: those in the parameters of a test's id. The tools
@@ -24,7 +24,7 @@ func (v *veil) redact(text string) string {
 }
 
 // learn looks for secrets in a run's ids.
-func (v *veil) learn(tests *report.Tests) {
+func (v *veil) learn(tests *domain.Tests) {
 	known := map[string]bool{}
 	for pair := range slices.Chunk(v.pairs, 2) {
 		known[pair[0]] = true
@@ -47,10 +47,10 @@ func (v *veil) hideIn(e event.Event) event.Event {
 	}
 	escaped := make([]string, len(v.pairs))
 	for i, text := range v.pairs {
-		quoted, _ := report.JSON(text) // a string always encodes
+		quoted, _ := domain.JSON(text) // a string always encodes
 		escaped[i] = string(quoted[1 : len(quoted)-1])
 	}
-	encoded, _ := report.JSON(e) // if this fails, so does writing the trace, which ends the run
+	encoded, _ := domain.JSON(e) // if this fails, so does writing the trace, which ends the run
 	_ = json.Unmarshal([]byte(strings.NewReplacer(escaped...).Replace(string(encoded))), &e)
 	return e
 }

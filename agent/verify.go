@@ -5,14 +5,14 @@ import (
 
 	"patchpilot/agent/gate"
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
 // Verify puts anyone's patch through the gate, unattended, in a private copy. It also returns the
 // run of the project as it was.
-func Verify(ctx context.Context, box *tools.Toolbox, diff []byte) (verdict report.Verdict, before *report.Tests, err error) {
+func Verify(ctx context.Context, box *tools.Toolbox, diff []byte) (verdict domain.Verdict, before *domain.Tests, err error) {
 	if err := box.Open(ctx); err != nil {
 		return verdict, nil, err
 	}
@@ -23,7 +23,7 @@ func Verify(ctx context.Context, box *tools.Toolbox, diff []byte) (verdict repor
 	return verifyChanges(ctx, box, changes)
 }
 
-func verifyChanges(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict report.Verdict, before *report.Tests, err error) {
+func verifyChanges(ctx context.Context, box *tools.Toolbox, changes []patch.Change) (verdict domain.Verdict, before *domain.Tests, err error) {
 	now := tools.At(box.Base)
 	baseline, err := box.RunSuite(ctx, now)
 	if err != nil {
@@ -31,7 +31,7 @@ func verifyChanges(ctx context.Context, box *tools.Toolbox, changes []patch.Chan
 	}
 	before = &baseline.Tests
 	if now.Code, err = box.Base.Revise(changes); err != nil {
-		return report.Verdict{Ruling: report.Refused, Refusals: []string{err.Error()}}, before, nil
+		return domain.Verdict{Ruling: domain.Refused, Refusals: []string{err.Error()}}, before, nil
 	}
 	now.Baseline, now.Tests = before, before
 	run, err := box.RunSuite(ctx, now)
@@ -43,7 +43,7 @@ func verifyChanges(ctx context.Context, box *tools.Toolbox, changes []patch.Chan
 }
 
 // rule reads a patch, and has the gate judge it by that and by its run.
-func rule(ctx context.Context, box *tools.Toolbox, patched source.Code, c gate.Case) (verdict report.Verdict, err error) {
+func rule(ctx context.Context, box *tools.Toolbox, patched source.Code, c gate.Case) (verdict domain.Verdict, err error) {
 	if c.Findings, err = gate.Inspect(ctx, patched, c.Baseline); err != nil {
 		return verdict, err
 	}

@@ -13,7 +13,7 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/benchmarks/results"
 	"patchpilot/benchmarks/tasks"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Job is one repair to carry out.
@@ -24,7 +24,7 @@ type Job struct {
 	Budget  event.Budget
 	Trace   string // the file to write
 
-	MinEvidence report.Strength
+	MinEvidence domain.Strength
 }
 
 // Repair carries out a job, unattended. All that counts of it is the trace.

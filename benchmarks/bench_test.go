@@ -15,7 +15,7 @@ import (
 	"patchpilot/benchmarks/tasks"
 	"patchpilot/model"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -140,20 +140,20 @@ func TestShardsAndRivalProcessesShareAFolderWithoutRepeats(t *testing.T) {
 }
 
 func TestMetrics(t *testing.T) {
-	apply, tested := event.Planned{Action: event.Action{Tool: tools.ApplyPatchTool, By: "coder"}}, event.Observed{Status: event.OK, Tests: &report.Tests{}}
+	apply, tested := event.Planned{Action: event.Action{Tool: tools.ApplyPatchTool, By: "coder"}}, event.Observed{Status: event.OK, Tests: &domain.Tests{}}
 	ok, other := event.Observed{Status: event.OK}, event.Planned{}
-	judged := func(ruling report.Ruling, broken ...string) event.Judged {
-		return event.Judged{Verdict: report.Verdict{Ruling: ruling, Broken: broken}}
+	judged := func(ruling domain.Ruling, broken ...string) event.Judged {
+		return event.Judged{Verdict: domain.Verdict{Ruling: ruling, Broken: broken}}
 	}
 	var events []event.Event
 	for _, body := range []event.Body{
 		event.Configured{Model: "coder"},
-		other, event.Observed{Status: event.OK, Search: &report.Search{Tried: 400}},
+		other, event.Observed{Status: event.OK, Search: &domain.Search{Tried: 400}},
 		event.Prompted{}, event.Replied{PromptTokens: 90}, event.Prompted{}, event.Replied{ReplyTokens: 7},
 		apply, event.Observed{Status: event.Invalid},
-		apply, event.Patched{}, ok, other, ok, judged(report.Refused), event.RolledBack{},
-		apply, event.Patched{}, ok, other, tested, judged(report.Regression, "test_a"), event.RolledBack{},
-		apply, event.Patched{Revision: event.Revision{Changes: []event.Change{{Path: "a.py"}}}}, ok, other, tested, judged(report.Verified), event.Kept{},
+		apply, event.Patched{}, ok, other, ok, judged(domain.Refused), event.RolledBack{},
+		apply, event.Patched{}, ok, other, tested, judged(domain.Regression, "test_a"), event.RolledBack{},
+		apply, event.Patched{Revision: event.Revision{Changes: []event.Change{{Path: "a.py"}}}}, ok, other, tested, judged(domain.Verified), event.Kept{},
 		event.Ended{Ending: event.Succeeded},
 	} {
 		events = append(events, event.Event{Body: body, Clock: 3 * time.Second})

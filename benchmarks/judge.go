@@ -10,9 +10,9 @@ import (
 
 	"patchpilot/agent/gate"
 	"patchpilot/benchmarks/tasks"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/workspace"
 )
@@ -40,7 +40,7 @@ func (j Judge) Objection(ctx context.Context, task tasks.Task, changes []patch.C
 		return fmt.Sprintf("hidden tests: %s; %s: %s", run.Tally(), failing[0].ID, failing[0].Message), nil
 	case passing < task.HiddenTests:
 		return fmt.Sprintf("hidden tests: only %d of the expected %d ran and passed", passing, task.HiddenTests), nil
-	case verdict.Ruling != report.Verified:
+	case verdict.Ruling != domain.Verified:
 		return "hidden tests: " + verdict.Grounds(), nil
 	}
 	return "", nil
@@ -48,11 +48,11 @@ func (j Judge) Objection(ctx context.Context, task tasks.Task, changes []patch.C
 
 // owedTests stands in for a run on the faulty code, which would double the cost: it asks the gate
 // to see every test that ran go from failing to passing. Skipped ones are held to the expected count.
-func owedTests(results []report.Test) *report.Tests {
-	owed := &report.Tests{Results: slices.Clone(results)}
+func owedTests(results []domain.Test) *domain.Tests {
+	owed := &domain.Tests{Results: slices.Clone(results)}
 	for i, test := range owed.Results {
-		if test.Outcome == report.Passed {
-			owed.Results[i].Outcome = report.Failed
+		if test.Outcome == domain.Passed {
+			owed.Results[i].Outcome = domain.Failed
 		}
 	}
 	return owed

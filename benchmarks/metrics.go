@@ -7,7 +7,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/benchmarks/results"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // measure reads the metrics off the fold of a trace that has ended.
@@ -76,7 +76,7 @@ func countProposal(m *results.Metrics, proposal event.Proposal) {
 		m.Invalid++
 	default:
 		m.Tested++
-		if len(verdict.Broken) == 0 && verdict.Ruling != report.Refused {
+		if len(verdict.Broken) == 0 && verdict.Ruling != domain.Refused {
 			m.Harmless++
 		}
 	}

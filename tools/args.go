@@ -1,6 +1,6 @@
 package tools
 
-import "patchpilot/tools/report"
+import "patchpilot/tools/domain"
 
 // Each type here is the arguments of one tool, and the source of that tool's schema.
 
@@ -34,7 +34,7 @@ type CheckSyntax struct {
 
 // ApplyPatch puts a patch on trial.
 type ApplyPatch struct {
-	Edits     []report.Edit `json:"edits" jsonschema:"the replacements to make"`
+	Edits     []domain.Edit `json:"edits" jsonschema:"the replacements to make"`
 	Candidate string        `json:"candidate,omitempty" jsonschema:"the id of the search result that the edits came from"`
 }
 
@@ -62,7 +62,7 @@ type LocateFault struct{}
 type SearchRepairs struct {
 	Path      string             `json:"path,omitempty" jsonschema:"edit only this file or folder"`
 	Seconds   int                `json:"seconds,omitempty" jsonschema:"how long to search at most"`
-	Proposals []report.Candidate `json:"proposals,omitempty" jsonschema:"patches to test and rank instead"`
+	Proposals []domain.Candidate `json:"proposals,omitempty" jsonschema:"patches to test and rank instead"`
 }
 
 // The tools' names.

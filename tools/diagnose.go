@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/locate"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search"
 )
 
@@ -35,7 +35,7 @@ func (box *Toolbox) locateFault(ctx context.Context, now Situation, _ LocateFaul
 	if err := diagnosable(now); err != nil {
 		return Result{}, err
 	}
-	now.Progress(report.Progress{Text: "tracing the tests"})
+	now.Progress(domain.Progress{Text: "tracing the tests"})
 	location, notes := box.locate(ctx, now)
 	if len(location.Lines) == 0 {
 		output := cmp.Or(strings.Join(notes, "\n"), "The failing tests reach no code that may be edited.")
@@ -54,10 +54,10 @@ func (box *Toolbox) locateFault(ctx context.Context, now Situation, _ LocateFaul
 }
 
 // locate gives an empty ranking if the tests cannot be traced: a model can still go by their tracebacks.
-func (box *Toolbox) locate(ctx context.Context, now Situation) (location *report.Location, notes []string) {
+func (box *Toolbox) locate(ctx context.Context, now Situation) (location *domain.Location, notes []string) {
 	location, err := locate.Locate(ctx, now.Code, box.pool.At(now.Code), now.Tests, now.Blame, now.Marks, box.Dump)
 	if err != nil {
-		return &report.Location{}, []string{"the tests could not be traced: " + err.Error()}
+		return &domain.Location{}, []string{"the tests could not be traced: " + err.Error()}
 	}
 	return location, nil
 }
@@ -70,7 +70,7 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 		Code: now.Code, Tests: now.Tests, Blame: now.Blame, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
 		Dump:    box.Dump,
 		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
-		Refused: func(edits []report.Edit) bool { return box.refused(ctx, now, edits) },
+		Refused: func(edits []domain.Edit) bool { return box.refused(ctx, now, edits) },
 	}
 	var err error
 	if args.Path != "" {
@@ -95,12 +95,12 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 	if len(found.Survivors) > 0 {
 		box.gradeFirst(ctx, now, found)
 		first := found.Survivors[0].Edits[0]
-		result.Focus = report.Place{Path: first.Path, Line: first.Line}
+		result.Focus = domain.Place{Path: first.Path, Line: first.Line}
 	}
 	return result, nil
 }
 
-func (box *Toolbox) refused(ctx context.Context, now Situation, edits []report.Edit) bool {
+func (box *Toolbox) refused(ctx context.Context, now Situation, edits []domain.Edit) bool {
 	texts, err := now.Edited(ctx, edits)
 	if err == nil {
 		_, err = touchedLines(ctx, now, texts)
@@ -112,14 +112,14 @@ func (box *Toolbox) refused(ctx context.Context, now Situation, edits []report.E
 	return err != nil || now.Barred(changes)
 }
 
-func describeSearch(found *report.Search) string {
-	lines := []string{fmt.Sprintf("%s tried; %d survived.", report.Count(found.Tried, "candidate"), len(found.Survivors))}
+func describeSearch(found *domain.Search) string {
+	lines := []string{fmt.Sprintf("%s tried; %d survived.", domain.Count(found.Tried, "candidate"), len(found.Survivors))}
 	if found.Spent {
 		lines[0] += " There is nothing left to try."
 	}
 	for _, survivor := range found.Survivors[:min(len(found.Survivors), maxSurvivorsShown)] {
-		call := must(report.JSON(ApplyPatch{Edits: survivor.Edits, Candidate: survivor.ID}))
-		lines = append(lines, fmt.Sprintf("Fixes %s: %s %s", report.Count(len(survivor.Fixes), "test"), ApplyPatchTool, call))
+		call := must(domain.JSON(ApplyPatch{Edits: survivor.Edits, Candidate: survivor.ID}))
+		lines = append(lines, fmt.Sprintf("Fixes %s: %s %s", domain.Count(len(survivor.Fixes), "test"), ApplyPatchTool, call))
 	}
 	if split := found.Disagreement; split != nil {
 		lines = append(lines, "They differ on "+split.Call+":")
@@ -130,6 +130,6 @@ func describeSearch(found *report.Search) string {
 	return strings.Join(append(lines, found.Misses...), "\n")
 }
 
-func brief(place report.Place) string {
-	return report.Place{Path: path.Base(place.Path), Line: place.Line}.String()
+func brief(place domain.Place) string {
+	return domain.Place{Path: path.Base(place.Path), Line: place.Line}.String()
 }

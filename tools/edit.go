@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 func (box *Toolbox) applyPatch(ctx context.Context, now Situation, args ApplyPatch) (Result, error) {
@@ -44,12 +44,12 @@ func (box *Toolbox) applyPatch(ctx context.Context, now Situation, args ApplyPat
 }
 
 // touchedLines returns where each difference from the current revision starts, in order.
-func touchedLines(ctx context.Context, now Situation, texts map[string]string) ([]report.Place, error) {
-	var starts []report.Place
+func touchedLines(ctx context.Context, now Situation, texts map[string]string) ([]domain.Place, error) {
+	var starts []domain.Place
 	for file, after := range texts {
 		before, _ := now.Text(ctx, file) // a new file is empty
 		for _, edit := range patch.Edits(file, before, after) {
-			starts = append(starts, report.Place{Path: file, Line: edit.Line})
+			starts = append(starts, domain.Place{Path: file, Line: edit.Line})
 			for _, mark := range now.Marks {
 				if mark.Forbids(edit) {
 					return nil, invalidf("%s is marked off limits", mark.Place)
@@ -57,7 +57,7 @@ func touchedLines(ctx context.Context, now Situation, texts map[string]string) (
 			}
 		}
 	}
-	slices.SortFunc(starts, func(a, b report.Place) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortFunc(starts, func(a, b domain.Place) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return starts, nil
 }
 
@@ -80,7 +80,7 @@ func (box *Toolbox) checkSyntax(ctx context.Context, now Situation, args CheckSy
 			return Result{}, invalidf("%s cannot be compiled: %w", file, err)
 		}
 		if complaint != nil {
-			place := report.Place{Path: file, Line: complaint.Line}
+			place := domain.Place{Path: file, Line: complaint.Line}
 			result := Result{Summary: "does not compile", Output: fmt.Sprintf("%s does not compile: %s", place, complaint.Message), Focus: place}
 			if slices.Contains(patched, file) {
 				result.Unfit = result.Output
@@ -103,7 +103,7 @@ func patchedFiles(now Situation) []string {
 func (box *Toolbox) viewDiff(_ context.Context, now Situation, _ ViewDiff) (Result, error) {
 	changes := now.Changes()
 	diff := bytes.ToValidUTF8(patch.Diff(changes), []byte("\ufffd"))
-	return Result{Summary: report.Count(len(changes), "file") + " changed", Output: cmp.Or(string(diff), "Nothing has been changed.")}, nil
+	return Result{Summary: domain.Count(len(changes), "file") + " changed", Output: cmp.Or(string(diff), "Nothing has been changed.")}, nil
 }
 
 func (box *Toolbox) restoreFile(_ context.Context, now Situation, args RestoreFile) (Result, error) {

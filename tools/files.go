@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Bounds on what one call hands to a model with a small window.
@@ -25,7 +25,7 @@ func (box *Toolbox) listFiles(_ context.Context, now Situation, args ListFiles) 
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Summary: report.Count(len(paths), "file"), Output: firstLines(paths, maxListed)}, nil
+	return Result{Summary: domain.Count(len(paths), "file"), Output: firstLines(paths, maxListed)}, nil
 }
 
 func filesUnder(now Situation, folder string) ([]string, error) {
@@ -57,7 +57,7 @@ func (box *Toolbox) readFile(ctx context.Context, now Situation, args ReadFile) 
 	return Result{
 		Summary: fmt.Sprintf("%s:%d-%d", path.Base(file), first, min(last, first+maxReadLines-1)),
 		Output:  firstLines(numbered, maxReadLines),
-		Focus:   report.Place{Path: file, Line: first},
+		Focus:   domain.Place{Path: file, Line: first},
 	}, nil
 }
 
@@ -77,13 +77,13 @@ func (box *Toolbox) searchCode(ctx context.Context, now Situation, args SearchCo
 			continue
 		}
 		for i, line := range strings.Split(string(data), "\n") {
-			if place := (report.Place{Path: file, Line: i + 1}); strings.Contains(line, args.Query) {
+			if place := (domain.Place{Path: file, Line: i + 1}); strings.Contains(line, args.Query) {
 				result.Focus = cmp.Or(result.Focus, place)
 				matches = append(matches, fmt.Sprintf("%s: %s", place, clip(line)))
 			}
 		}
 	}
-	result.Summary = report.Count(len(matches), "line")
+	result.Summary = domain.Count(len(matches), "line")
 	result.Output = cmp.Or(firstLines(matches, maxMatches), "No line contains that text.")
 	return result, nil
 }

@@ -9,10 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -35,7 +36,7 @@ func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, e
 	booting.Go(func() { _, _ = box.pool.At(now.Code).Try(ctx, []warm.Trial{{}}) })
 
 	atFirst := byID(now.Baseline.Failing())
-	knownFlaky := func(test report.Test) bool { return atFirst[test.ID].Cause == report.Flaky }
+	knownFlaky := func(test domain.Test) bool { return atFirst[test.ID].Cause == domain.Flaky }
 	run, err := box.fullRun(ctx, now)
 	// Success needs a run in which everything passes, so a patch is not left to another test's luck.
 	for i := 0; err == nil && now.OnTrial() && i < luckyRepeats && failsOnly(run, knownFlaky); i++ {
@@ -49,13 +50,13 @@ func (box *Toolbox) RunSuite(ctx context.Context, now Situation) (*pytest.Run, e
 		return nil, err
 	}
 	if len(flaky) > 0 {
-		run.Notes = append(run.Notes, fmt.Sprintf("flaky, passing and failing on the same code: %s", report.Few(flaky)))
+		run.Notes = append(run.Notes, fmt.Sprintf("flaky, passing and failing on the same code: %s", domain.Few(flaky)))
 	}
 	// A test that is flaky before any patch counts as failing, so that it is reported whatever it did
 	// this time. So does one that a patch has only made lucky.
 	for i, test := range run.Results {
-		if slices.Contains(flaky, test.ID) || test.Outcome == report.Failed && knownFlaky(test) {
-			run.Results[i].Outcome, run.Results[i].Cause = report.Failed, report.Flaky
+		if slices.Contains(flaky, test.ID) || test.Outcome == domain.Failed && knownFlaky(test) {
+			run.Results[i].Outcome, run.Results[i].Cause = domain.Failed, domain.Flaky
 		}
 	}
 	return run, nil
@@ -71,7 +72,7 @@ func (box *Toolbox) fullRun(ctx context.Context, now Situation) (*pytest.Run, er
 	return run, err
 }
 
-func failsOnly(run *pytest.Run, kind func(report.Test) bool) bool {
+func failsOnly(run *pytest.Run, kind func(domain.Test) bool) bool {
 	failing := run.Failing()
 	return len(failing) > 0 && len(slices.DeleteFunc(failing, kind)) == 0
 }
@@ -81,16 +82,16 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 	if len(pivotal) == 0 {
 		return nil, nil
 	}
-	now.Progress(report.Progress{Text: "checking for flaky tests", Tests: slices.Clone(run.Results)})
-	passes, repeats := box.repeatWarm(ctx, now, report.IDs(pivotal), run.Seconds)
+	now.Progress(domain.Progress{Text: "checking for flaky tests", Tests: slices.Clone(run.Results)})
+	passes, repeats := box.repeatWarm(ctx, now, domain.IDs(pivotal), run.Seconds)
 	ordered := now.OnTrial() && patchUsesSets(ctx, now)
 	var flaky []string
-	var unsettled []report.Test
+	var unsettled []domain.Test
 	for _, test := range pivotal {
 		switch passed := passes[test.ID]; {
 		case passed >= 2 && repeats-passed >= 2:
 			flaky = append(flaky, test.ID)
-		case test.Outcome == report.Passed && (ordered || passed < repeats), test.Outcome == report.Failed && passed > 0:
+		case test.Outcome == domain.Passed && (ordered || passed < repeats), test.Outcome == domain.Failed && passed > 0:
 			unsettled = append(unsettled, test)
 		}
 	}
@@ -101,7 +102,7 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 		}
 		box.pool.At(now.Code).KeepIDs(ctx, &again.Tests, &run.Tests, now.Code)
 		results := byID(again.Results)
-		unsettled = slices.DeleteFunc(unsettled, func(test report.Test) bool {
+		unsettled = slices.DeleteFunc(unsettled, func(test domain.Test) bool {
 			differs := results[test.ID].Outcome != test.Outcome && !onlyMoved(test.ID, run, again)
 			if differs {
 				flaky = append(flaky, test.ID)
@@ -119,7 +120,7 @@ var numberedCase = regexp.MustCompile(`[\[-][A-Za-z_]\w*\d[\]-]`)
 // drawn from a set are numbered in another order with each hash seed.
 func onlyMoved(id string, one, other *pytest.Run) bool {
 	failures := func(run *pytest.Run) int {
-		return len(slices.DeleteFunc(run.Failing(), func(test report.Test) bool { return pytest.FunctionOf(test.ID) != pytest.FunctionOf(id) }))
+		return len(slices.DeleteFunc(run.Failing(), func(test domain.Test) bool { return pytest.FunctionOf(test.ID) != pytest.FunctionOf(id) }))
 	}
 	return numberedCase.MatchString(id) && failures(one) == failures(other)
 }
@@ -134,7 +135,7 @@ func patchUsesSets(ctx context.Context, now Situation) bool {
 		}
 		hunks := patch.Hunks(string(change.Before), string(change.After))
 		for node := range file.Root.All() {
-			if !node.Is("Set", "SetComp") && !slices.Contains([]string{"set", "frozenset", "hash"}, node.Child("func").DottedName()) {
+			if !node.Is(python.Set, python.SetComp) && !slices.Contains([]string{"set", "frozenset", "hash"}, node.Child("func").DottedName()) {
 				continue
 			}
 			scope := cmp.Or(node.EnclosingFunction(), node)
@@ -149,13 +150,13 @@ func patchUsesSets(ctx context.Context, now Situation) bool {
 	return false
 }
 
-func pivotalTests(now Situation, run *pytest.Run) []report.Test {
+func pivotalTests(now Situation, run *pytest.Run) []domain.Test {
 	failedBefore := byID(now.Tests.Failing())
-	var pivotal []report.Test
+	var pivotal []domain.Test
 	for _, test := range run.Results {
 		before, failed := failedBefore[test.ID]
-		fixed := failed && before.Cause != report.Flaky && test.Outcome == report.Passed
-		fails := test.Outcome == report.Failed && test.Cause == "" && (!failed || !now.OnTrial())
+		fixed := failed && before.Cause != domain.Flaky && test.Outcome == domain.Passed
+		fails := test.Outcome == domain.Failed && test.Cause == "" && (!failed || !now.OnTrial())
 		if (fixed || fails) && len(pivotal) < maxRepeated {
 			pivotal = append(pivotal, test)
 		}
@@ -182,8 +183,8 @@ func (box *Toolbox) repeatWarm(ctx context.Context, now Situation, ids []string,
 	return passes, repeats
 }
 
-func byID(tests []report.Test) map[string]report.Test {
-	index := make(map[string]report.Test, len(tests))
+func byID(tests []domain.Test) map[string]domain.Test {
+	index := make(map[string]domain.Test, len(tests))
 	for _, test := range tests {
 		index[test.ID] = test
 	}

@@ -4,16 +4,16 @@ import (
 	"context"
 
 	"patchpilot/tools/change"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
-	"patchpilot/tools/report"
 )
 
 // Grade weighs the patch on trial, which the gate would keep. The search that found it may be nil.
-func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict report.Verdict, found *report.Search, candidate string) (report.Evidence, error) {
-	now.Progress(report.Progress{Text: "weighing the evidence"})
+func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Verdict, found *domain.Search, candidate string) (domain.Evidence, error) {
+	now.Progress(domain.Progress{Text: "weighing the evidence"})
 	edits, err := now.Checkpoint.EditsTo(ctx, now.Code)
 	if err != nil {
-		return report.Evidence{}, err
+		return domain.Evidence{}, err
 	}
 	facts := box.facts(ctx, now, edits, verdict.Fixed)
 	facts.Search, facts.Candidate, facts.Flags = found, found.Survivor(candidate), verdict.Flags
@@ -27,7 +27,7 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict report.Ver
 }
 
 // gradeFirst gives a search the grade that its best patch has before any cold run.
-func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *report.Search) {
+func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *domain.Search) {
 	best := &found.Survivors[0]
 	facts := box.facts(ctx, now, best.Edits, best.Fixes)
 	facts.Search, facts.Candidate = found, best
@@ -36,7 +36,7 @@ func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *report
 }
 
 // facts gathers what can be read off some edits to the checkpoint.
-func (box *Toolbox) facts(ctx context.Context, now Situation, edits []report.Edit, fixed []string) evidence.Facts {
+func (box *Toolbox) facts(ctx context.Context, now Situation, edits []domain.Edit, fixed []string) evidence.Facts {
 	guilty := change.Read(ctx, now.Checkpoint, now.Blame)
 	facts := evidence.Facts{Change: guilty, Undoes: guilty.Undoes(ctx, edits)}
 	for _, edit := range edits {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/blame"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // findChange names the commit and the hunks that made the tests fail.
@@ -13,7 +13,7 @@ func (box *Toolbox) findChange(ctx context.Context, now Situation, _ FindChange)
 	if err := diagnosable(now); err != nil {
 		return Result{}, err
 	}
-	now.Progress(report.Progress{Text: "reading the history"})
+	now.Progress(domain.Progress{Text: "reading the history"})
 	found, err := blame.Find(ctx, blame.Request{Code: now.Code, Pool: box.pool.At(now.Code), Tests: now.Tests, Since: now.Since, Progress: now.Progress})
 	if err != nil {
 		return Result{}, err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const (
@@ -153,7 +153,7 @@ def test_add(case): assert sums.add(31, case[1]) == 31 + case[1]
 				t.Errorf("%d tests are called flaky", flaky)
 			}
 			b.now.Location = b.call("locate_fault", "").Location
-			if !slices.ContainsFunc(b.now.Location.Lines, func(s report.Suspect) bool { return s.Path == "sums.py" && s.Line == 2 }) {
+			if !slices.ContainsFunc(b.now.Location.Lines, func(s domain.Suspect) bool { return s.Path == "sums.py" && s.Line == 2 }) {
 				t.Errorf("the fault is not among %+v", b.now.Location.Lines)
 			}
 			found := b.call("search_repairs", cmp.Or(c.search, `{"path":"sums.py"}`))
@@ -165,7 +165,7 @@ def test_add(case): assert sums.add(31, case[1]) == 31 + case[1]
 			}
 			b.call("apply_patch", "{"+edits+"}")
 			after := b.call("run_tests", "").Run
-			if !after.Green() || !slices.Equal(report.IDs(after.Results), report.IDs(b.now.Tests.Results)) {
+			if !after.Green() || !slices.Equal(domain.IDs(after.Results), domain.IDs(b.now.Tests.Results)) {
 				t.Errorf("with the fix: %+v", after.Results)
 			}
 		})
@@ -183,7 +183,7 @@ def test_clock(now): pass
 `})
 	b.call("apply_patch", `{"edits":[{"path":"sums.py","old":"-2","new":"3"}]}`)
 	want := []string{"test_sums.py::test_size[1]", "test_sums.py::test_size[3]", b.now.Tests.Results[2].ID}
-	if got := report.IDs(b.call("run_tests", "").Run.Results); !slices.Equal(got, want) {
+	if got := domain.IDs(b.call("run_tests", "").Run.Results); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,6 +1,6 @@
 package tools
 
-import "patchpilot/tools/report"
+import "patchpilot/tools/domain"
 
 // Tests may read the project's secret files, so whatever comes out of a test process is masked
 // here, before it can reach a prompt or a trace.
@@ -28,15 +28,15 @@ func (box *Toolbox) redact(result *Result) {
 	}
 }
 
-func (box *Toolbox) redactTest(test *report.Test) { box.mask(&test.Message, &test.Detail) }
+func (box *Toolbox) redactTest(test *domain.Test) { box.mask(&test.Message, &test.Detail) }
 
-func (box *Toolbox) redactValues(values []report.Value) {
+func (box *Toolbox) redactValues(values []domain.Value) {
 	for i := range values {
 		box.mask(&values[i].Repr)
 	}
 }
 
-func (box *Toolbox) redactSearch(found *report.Search) {
+func (box *Toolbox) redactSearch(found *domain.Search) {
 	box.mask(&found.Evidence)
 	for _, survivor := range found.Survivors {
 		for rival, call := range survivor.Standing.Differs {
@@ -55,7 +55,7 @@ func (box *Toolbox) redactSearch(found *report.Search) {
 }
 
 // redactBlame empties the hunks of files that hold credentials: the old text may have one that no file has now.
-func (box *Toolbox) redactBlame(found *report.Blame) {
+func (box *Toolbox) redactBlame(found *domain.Blame) {
 	box.mask(&found.Intent)
 	for i := range found.Drifts {
 		box.mask(&found.Drifts[i].Before, &found.Drifts[i].After)
@@ -67,7 +67,7 @@ func (box *Toolbox) redactBlame(found *report.Blame) {
 	}
 }
 
-func (box *Toolbox) redactRecording(recording *report.Recording) {
+func (box *Toolbox) redactRecording(recording *domain.Recording) {
 	if recording != nil {
 		for i := range recording.Ticks {
 			box.mask(&recording.Ticks[i].Exit)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 )
 
 const maxFailuresShown = 10
@@ -44,7 +44,7 @@ func (box *Toolbox) runTarget(ctx context.Context, now Situation, target string)
 		return nil, invalidf("run the full suite first: leave target out")
 	}
 	// Only what the suite already holds, so that a target can be neither an option nor another path.
-	names := func(test report.Test) bool {
+	names := func(test domain.Test) bool {
 		rest, ok := strings.CutPrefix(test.ID, strings.TrimSuffix(target, "/"))
 		return ok && (rest == "" || strings.ContainsAny(rest[:1], "/:["))
 	}
@@ -60,12 +60,12 @@ func (box *Toolbox) runTarget(ctx context.Context, now Situation, target string)
 }
 
 func (box *Toolbox) cold(ctx context.Context, now Situation, targets []string) (*pytest.Run, error) {
-	progress := report.Progress{Text: "running tests"}
+	progress := domain.Progress{Text: "running tests"}
 	if now.Tests != nil && targets == nil {
 		progress.Total = int64(len(now.Tests.Results))
 	}
 	now.Progress(progress)
-	run, err := box.runner.Cold(ctx, now.Revision, targets, func(test report.Test) {
+	run, err := box.runner.Cold(ctx, now.Revision, targets, func(test domain.Test) {
 		box.redactTest(&test)
 		progress.Tests = append(progress.Tests, test)
 		progress.Done++

@@ -7,14 +7,14 @@ import (
 	"io"
 	"runtime"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/search"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 	"patchpilot/tools/workspace"
 )
 
@@ -46,19 +46,19 @@ type Toolbox struct {
 type Situation struct {
 	source.Code               // the revision to work on: Checkpoint, with any patch that is on trial
 	Checkpoint  source.Code   // what has been kept so far
-	Tests       *report.Tests // the full run of Checkpoint
-	Baseline    *report.Tests
+	Tests       *domain.Tests // the full run of Checkpoint
+	Baseline    *domain.Tests
 	Since       string // a commit at which the tests passed, if the person named one
-	Blame       *report.Blame
-	Location    *report.Location
-	Marks       []report.Mark
+	Blame       *domain.Blame
+	Location    *domain.Location
+	Marks       []domain.Mark
 	Barred      func([]patch.Change) bool // whether this revision was refused before
-	Progress    func(report.Progress)
+	Progress    func(domain.Progress)
 }
 
 // At returns the situation in which nothing is known of a revision, and nobody watches.
 func At(code source.Code) Situation {
-	return Situation{Code: code, Checkpoint: code, Progress: func(report.Progress) {}}
+	return Situation{Code: code, Checkpoint: code, Progress: func(domain.Progress) {}}
 }
 
 // OnTrial reports whether there is a patch on top of Checkpoint.
@@ -69,11 +69,11 @@ type Result struct {
 	Summary  string // a few words
 	Output   string // for a policy to read
 	Notes    []string
-	Focus    report.Place
+	Focus    domain.Place
 	Run      *pytest.Run
-	Blame    *report.Blame
-	Location *report.Location
-	Search   *report.Search
+	Blame    *domain.Blame
+	Location *domain.Location
+	Search   *domain.Search
 
 	Patch  *Patch  // put this revision on trial
 	Unfit  string  // the patch on trial does not compile
@@ -102,7 +102,7 @@ func (box *Toolbox) Open(ctx context.Context) error {
 		_ = copied.Close()
 		return err
 	}
-	box.Base = source.Code{Revision: copied.Base(), Parser: syntax.NewParser(box.Python.Path)}
+	box.Base = source.Code{Revision: copied.Base(), Parser: python.NewParser(box.Python.Path)}
 	box.pool = warm.Start(box.runner, box.Base, cmp.Or(box.Workers, min(runtime.GOMAXPROCS(0), maxWorkers)))
 	box.engine = search.New(box.pool)
 	return nil

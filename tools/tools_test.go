@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/testkit"
 )
@@ -140,14 +140,14 @@ def test_steady():
     assert False
 `,
 	})
-	if repairable := report.IDs(b.now.Tests.Repairable()); len(repairable) != 2 {
+	if repairable := domain.IDs(b.now.Tests.Repairable()); len(repairable) != 2 {
 		t.Errorf("repairable: %v", repairable)
 	}
 
 	// With forty coins it is as good as certain that one fails at first and is then seen to pass.
 	b = open(t, map[string]string{"test_luck.py": "import random, pytest\n\n@pytest.mark.parametrize('n', range(40))\ndef test_coin(n):\n    assert random.random() < 0.5\n"})
 	if failing := b.now.Tests.Failing(); len(failing) == len(b.now.Tests.Repairable()) {
-		t.Errorf("none of these is marked as flaky: %+v", report.IDs(failing))
+		t.Errorf("none of these is marked as flaky: %+v", domain.IDs(failing))
 	}
 }
 
@@ -162,7 +162,7 @@ func TestAPatchThatPassesInOneOrderOfASetIsNoRepair(t *testing.T) {
 		"test_tags.py": "from tags import unique\n\ndef test_unique():\n    assert unique('abcdefgha') == " + string(lucky),
 	})
 	b.call("apply_patch", `{"edits":[{"path":"tags.py","old":"list(tags)","new":"list(set(tags))"}]}`)
-	if result := b.call("run_tests", "{}").Run.Results[0]; result.Outcome != report.Failed || result.Cause != report.Flaky {
+	if result := b.call("run_tests", "{}").Run.Results[0]; result.Outcome != domain.Failed || result.Cause != domain.Flaky {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/model/modeltest"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 	"patchpilot/tui/earlyterm"
 )
@@ -89,9 +89,9 @@ func withModel(t *testing.T, turns []modeltest.Turn, flags ...string) (run, *mod
 
 // patches is a model's turns for replacing texts in cart.py, given as old and new in turn, and testing that.
 func patches(texts ...string) []modeltest.Turn {
-	var edits []report.Edit
+	var edits []domain.Edit
 	for pair := range slices.Chunk(texts, 2) {
-		edits = append(edits, report.Edit{Path: "cart.py", Old: pair[0], New: pair[1]})
+		edits = append(edits, domain.Edit{Path: "cart.py", Old: pair[0], New: pair[1]})
 	}
 	args, _ := json.Marshal(map[string]any{"edits": edits})
 	return []modeltest.Turn{{Tool: "apply_patch", Args: string(args)}, {Tool: "run_tests", Args: "{}"}}

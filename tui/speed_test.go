@@ -15,7 +15,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui"
 	"patchpilot/tui/debugger"
 	"patchpilot/tui/feed"
@@ -52,11 +52,11 @@ func hugeRun(ctx context.Context, streaming bool) event.Link {
 	for i := range 10_000 {
 		fmt.Fprintf(&source, "def scale_%d(values, factor=%d):\n    \"\"\"Scale each value.\"\"\"\n    kept = [v * factor for v in values if v > 0]\n    return sorted(kept)\n\n", i, i)
 	}
-	tests := &report.Tests{}
+	tests := &domain.Tests{}
 	for i := range 10_000 {
-		test := report.Test{ID: fmt.Sprintf("test_big.py::test_%d", i), Outcome: report.Passed, Place: report.Place{Path: "big.py", Line: 5*i + 1}}
+		test := domain.Test{ID: fmt.Sprintf("test_big.py::test_%d", i), Outcome: domain.Passed, Place: domain.Place{Path: "big.py", Line: 5*i + 1}}
 		if i%100 == 99 {
-			test.Outcome, test.Message = report.Failed, "assert 1 == 2"
+			test.Outcome, test.Message = domain.Failed, "assert 1 == 2"
 		}
 		tests.Results = append(tests.Results, test)
 	}
@@ -66,7 +66,7 @@ func hugeRun(ctx context.Context, streaming bool) event.Link {
 	}
 	for i := range 1000 {
 		bodies = append(bodies, event.Planned{Action: event.Action{Tool: "run_tests", Reason: "See what fails"}},
-			event.Observed{Status: event.OK, Summary: tests.Tally(), Tests: tests, Focus: report.Place{Path: "big.py", Line: 49*i + 1}})
+			event.Observed{Status: event.OK, Summary: tests.Tally(), Tests: tests, Focus: domain.Place{Path: "big.py", Line: 49*i + 1}})
 	}
 	if streaming {
 		bodies = append(bodies, event.Prompted{Model: "coder", Purpose: "rewrite scale_1"})
@@ -74,7 +74,7 @@ func hugeRun(ctx context.Context, streaming bool) event.Link {
 		bodies = append(bodies, event.Paused{Why: event.ByRequest})
 	}
 
-	events, progress := make(chan event.Event), make(chan report.Progress)
+	events, progress := make(chan event.Event), make(chan domain.Progress)
 	go func() {
 		defer close(events)
 		for i, body := range bodies {
@@ -83,7 +83,7 @@ func hugeRun(ctx context.Context, streaming bool) event.Link {
 		for reply := ""; streaming && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
 			reply += "another word "
 			select {
-			case progress <- report.Progress{Reply: reply}:
+			case progress <- domain.Progress{Reply: reply}:
 			default:
 			}
 		}

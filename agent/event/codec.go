@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // FormatVersion is the version of the JSON form of events.
@@ -42,7 +42,7 @@ type envelope[Data any] struct {
 
 // MarshalJSON writes the event in the form that traces and --json share.
 func (e Event) MarshalJSON() ([]byte, error) {
-	return report.JSON(envelope[Body]{FormatVersion, e.Seq, e.Time, e.Clock.Milliseconds(), e.Kind(), e.Body})
+	return domain.JSON(envelope[Body]{FormatVersion, e.Seq, e.Time, e.Clock.Milliseconds(), e.Kind(), e.Body})
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

@@ -3,7 +3,7 @@ package event
 import (
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Mode is how much a run stops for the person.
@@ -55,7 +55,7 @@ type Command struct {
 	Mode        Mode              `json:"mode,omitempty"`
 	Breakpoints []Breakpoint      `json:"breakpoints,omitempty"`
 	Budget      Budget            `json:"budget,omitzero"`
-	Mark        report.Mark       `json:"mark,omitzero"`
+	Mark        domain.Mark       `json:"mark,omitzero"`
 	Step        int               `json:"step,omitempty"`
 	Policy      string            `json:"policy,omitempty"`
 	Model       string            `json:"model,omitempty"`
@@ -91,5 +91,5 @@ type Link struct {
 	// Commands is buffered. To leave, cancel the run's context instead.
 	Commands chan<- Command
 	// Progress holds the newest progress of the running call.
-	Progress <-chan report.Progress
+	Progress <-chan domain.Progress
 }

@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Event is one entry of the log.
@@ -107,7 +107,7 @@ func Arguments(written []byte) json.RawMessage {
 	if len(written) == 0 || json.Valid(written) {
 		return written
 	}
-	quoted, _ := report.JSON(string(written)) // a string always encodes
+	quoted, _ := domain.JSON(string(written)) // a string always encodes
 	return quoted
 }
 
@@ -133,11 +133,11 @@ type Observed struct {
 	Summary  string           `json:"summary"`          // a few words, as in "2 of 14 fail"
 	Output   string           `json:"output,omitempty"` // what a policy reads
 	Seconds  float64          `json:"seconds"`
-	Focus    report.Place     `json:"focus,omitzero"` // the line that the step was about
-	Tests    *report.Tests    `json:"tests,omitempty"`
-	Blame    *report.Blame    `json:"blame,omitempty"`
-	Location *report.Location `json:"location,omitempty"`
-	Search   *report.Search   `json:"search,omitempty"`
+	Focus    domain.Place     `json:"focus,omitzero"` // the line that the step was about
+	Tests    *domain.Tests    `json:"tests,omitempty"`
+	Blame    *domain.Blame    `json:"blame,omitempty"`
+	Location *domain.Location `json:"location,omitempty"`
+	Search   *domain.Search   `json:"search,omitempty"`
 }
 
 // Message is one turn of a prompt.
@@ -194,7 +194,7 @@ type Patched struct {
 
 // Judged is the gate's verdict on the patch on trial.
 type Judged struct {
-	report.Verdict
+	domain.Verdict
 }
 
 // Kept makes the patch on trial the checkpoint.
@@ -238,8 +238,8 @@ type Commanded struct {
 // Recorded answers the Record command. While nothing is patched, After is of the project without its
 // guilty hunks, or nil if there are none.
 type Recorded struct {
-	Before   *report.Recording `json:"before"`
-	After    *report.Recording `json:"after,omitempty"`
+	Before   *domain.Recording `json:"before"`
+	After    *domain.Recording `json:"after,omitempty"`
 	Revision Revision          `json:"revision,omitzero"` // what After ran on
 	Good     bool              `json:"good,omitempty"`    // that is the project without its guilty hunks
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Fold returns the state after events.
@@ -90,7 +90,7 @@ func (b Observed) fold(s *State) {
 	}
 }
 
-func (s *State) tested(tests *report.Tests) {
+func (s *State) tested(tests *domain.Tests) {
 	s.Tests = tests
 	switch trial := s.OnTrial(); {
 	case tests.Target != "":
@@ -182,7 +182,7 @@ func (b Commanded) fold(s *State) {
 	case Hint:
 		s.hint(b.Text)
 	case MarkLine:
-		s.Marks = slices.DeleteFunc(slices.Clone(s.Marks), func(mark report.Mark) bool { return mark.Place == b.Mark.Place })
+		s.Marks = slices.DeleteFunc(slices.Clone(s.Marks), func(mark domain.Mark) bool { return mark.Place == b.Mark.Place })
 		if b.Mark.Kind != "" {
 			s.Marks = append(s.Marks, b.Mark)
 		}

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 func TestSpendingAndRejectionsNeverGoBack(t *testing.T) {
@@ -49,8 +49,8 @@ func TestASnapshotIsTheFoldOfItsEvents(t *testing.T) {
 }
 
 func TestRewindTakesBackFilesButNotSpending(t *testing.T) {
-	failing := &report.Tests{Results: []report.Test{{ID: "t", Outcome: report.Failed}}}
-	passing := &report.Tests{Results: []report.Test{{ID: "t", Outcome: report.Passed}}}
+	failing := &domain.Tests{Results: []domain.Test{{ID: "t", Outcome: domain.Failed}}}
+	passing := &domain.Tests{Results: []domain.Test{{ID: "t", Outcome: domain.Passed}}}
 	state := &State{}
 	for _, body := range []Body{
 		Planned{}, Observed{Status: OK, Tests: failing},

@@ -6,15 +6,15 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // anyEvents draws a log that need not make sense: traces come from files, and the fold must bear them all.
 func anyEvents(t *rapid.T) []Event {
 	small, text := rapid.IntRange(-1, 6), rapid.String()
-	tests := func() *report.Tests {
-		outcome := rapid.SampledFrom([]report.Outcome{report.Passed, report.Failed}).Draw(t, "outcome")
-		return &report.Tests{Results: []report.Test{{ID: "test", Outcome: outcome, Message: text.Draw(t, "message")}}}
+	tests := func() *domain.Tests {
+		outcome := rapid.SampledFrom([]domain.Outcome{domain.Passed, domain.Failed}).Draw(t, "outcome")
+		return &domain.Tests{Results: []domain.Test{{ID: "test", Outcome: outcome, Message: text.Draw(t, "message")}}}
 	}
 	makers := []func() Body{
 		func() Body { return Planned{Action{Tool: "run_tests", Args: json.RawMessage(`{"a":1}`)}} },
@@ -23,14 +23,14 @@ func anyEvents(t *rapid.T) []Event {
 		func() Body {
 			return Patched{Revision: Revision{Hash: "h", Changes: []Change{{Path: "a.py", After: "1"}}}}
 		},
-		func() Body { return Judged{report.Verdict{Ruling: report.Regression}} },
+		func() Body { return Judged{domain.Verdict{Ruling: domain.Regression}} },
 		func() Body { return Kept{} },
 		func() Body { return RolledBack{Rejected: rapid.Bool().Draw(t, "rejected")} },
 		func() Body { return Prompted{Messages: []Message{{"user", text.Draw(t, "prompt")}}} },
 		func() Body { return Replied{Text: text.Draw(t, "reply")} },
 		func() Body { return Stored{Hash: "1", Text: "é", Raw: []byte{0xe9}} },
 		func() Body { return Commanded{Command{Verb: Rewind, Step: small.Draw(t, "step")}} },
-		func() Body { return Commanded{Command{Verb: MarkLine, Mark: report.Mark{Kind: report.MarkSuspect}}} },
+		func() Body { return Commanded{Command{Verb: MarkLine, Mark: domain.Mark{Kind: domain.MarkSuspect}}} },
 		func() Body { return Commanded{Command{Verb: Hint, Text: text.Draw(t, "hint")}} },
 		func() Body { return Paused{Why: ForApproval} },
 		func() Body { return Ended{Ending: Succeeded} },

@@ -3,7 +3,7 @@ package event
 import (
 	"slices"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Repaired reports whether the run ended with a patch that is verified and accepted.
@@ -33,7 +33,7 @@ func (s *State) Reverts() bool {
 }
 
 // FirstBlame returns what history said of the project as it was, or nil if it was not asked.
-func (s *State) FirstBlame() *report.Blame {
+func (s *State) FirstBlame() *domain.Blame {
 	for _, step := range s.Steps {
 		if step.Blame != nil && !step.Abandoned {
 			return step.Blame
@@ -94,5 +94,5 @@ func (s *State) Fixed() []string {
 	for _, test := range s.CheckpointTests.Failing() {
 		failing[test.ID] = true
 	}
-	return report.IDs(slices.DeleteFunc(s.Baseline.Repairable(), func(test report.Test) bool { return failing[test.ID] }))
+	return domain.IDs(slices.DeleteFunc(s.Baseline.Repairable(), func(test domain.Test) bool { return failing[test.ID] }))
 }

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // State is all that is known of a run: the fold of its events. The zero State is ready for Apply.
@@ -22,9 +22,9 @@ type State struct {
 	Calls       []Call
 	Notes       []Noted
 	Hints       []string
-	Marks       []report.Mark
+	Marks       []domain.Mark
 	Breakpoints []Breakpoint
-	Baseline    *report.Tests // the full run of the project as it was
+	Baseline    *domain.Tests // the full run of the project as it was
 	Stirred     int           // how many steps there were when a verdict or a person last changed what is known
 
 	Pause    *Paused
@@ -41,14 +41,14 @@ type State struct {
 // Moment is the part of the State that a rewind takes back.
 type Moment struct {
 	Checkpoint      Revision
-	CheckpointTests *report.Tests    // the full run of Checkpoint; nil before the first
-	Blame           *report.Blame    // for the faults in Checkpoint
-	Location        *report.Location // of the faults in Checkpoint
-	Search          *report.Search   // the newest on Checkpoint
+	CheckpointTests *domain.Tests    // the full run of Checkpoint; nil before the first
+	Blame           *domain.Blame    // for the faults in Checkpoint
+	Location        *domain.Location // of the faults in Checkpoint
+	Search          *domain.Search   // the newest on Checkpoint
 	Trial           int              // the ID of the proposal on trial, or 0
 	Accepted        int              // the ID of the proposal that made Checkpoint, or 0
-	Tests           *report.Tests    // the newest run, to show
-	Focus           report.Place
+	Tests           *domain.Tests    // the newest run, to show
+	Focus           domain.Place
 	Hypothesis      string
 	Thread          int // the number of model calls that had been made when Checkpoint last changed
 }
@@ -88,9 +88,9 @@ type Proposal struct {
 	Patched
 	Base    Revision       // the checkpoint that it changes
 	Follows int            // the ID of the proposal that made Base, or 0
-	Search  *report.Search // the search that found it, with its rivals
-	Tests   *report.Tests
-	Verdict *report.Verdict
+	Search  *domain.Search // the search that found it, with its rivals
+	Tests   *domain.Tests
+	Verdict *domain.Verdict
 	Fate    Fate
 	Cause   string // why it was rolled back or rejected
 
@@ -104,14 +104,14 @@ func (p Proposal) Barred() bool {
 }
 
 // Evidence returns the patch's grade. In traces from before patches were graded, that is the search's.
-func (p Proposal) Evidence() report.Evidence {
+func (p Proposal) Evidence() domain.Evidence {
 	switch {
 	case p.Verdict != nil && p.Verdict.Evidence.Strength != "":
 		return p.Verdict.Evidence
 	case p.Search != nil && len(p.Search.Survivors) > 0 && p.Search.Survivors[0].ID == p.Candidate:
-		return report.Evidence{Strength: p.Search.Strength, Reason: p.Search.Evidence}
+		return domain.Evidence{Strength: p.Search.Strength, Reason: p.Search.Evidence}
 	}
-	return report.Evidence{}
+	return domain.Evidence{}
 }
 
 // Snapshot returns a copy that later events leave alone.

@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"patchpilot/agent/gate"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -83,12 +83,12 @@ func changeOf(t *testing.T, project files, name, diff string) patch.Change {
 	return patch.Change{Path: file, Before: []byte(project[file]), After: []byte(strings.Replace(project[file], old, text, 1))}
 }
 
-func mendedBy(before, after *report.Tests) *report.Tests {
-	mended := &report.Tests{Results: slices.Clone(before.Results)}
-	stillFailing := report.IDs(after.Failing())
+func mendedBy(before, after *domain.Tests) *domain.Tests {
+	mended := &domain.Tests{Results: slices.Clone(before.Results)}
+	stillFailing := domain.IDs(after.Failing())
 	for i, test := range mended.Results {
 		if slices.Contains(stillFailing, test.ID) {
-			mended.Results[i].Outcome = report.Passed
+			mended.Results[i].Outcome = domain.Passed
 		}
 	}
 	return mended

@@ -3,7 +3,7 @@ package gate
 import (
 	"slices"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var builtinTypes = []string{"object", "int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set"}
@@ -24,20 +24,20 @@ func universalEquality(m *module) []finding {
 
 // method returns the name and the function that a node ties together, in any way that a class can
 // be given a method: def, assignment, setattr, a keyword, or an entry of a namespace for type().
-func (m *module) method(n *syntax.Node) (name string, function *syntax.Node) {
+func (m *module) method(n *python.Node) (name string, function *python.Node) {
 	switch parent := n.Parent; {
 	case n.IsFunction():
 		return n.Attr("name"), n
-	case n.Is("Name", "Attribute") && n.Attr("ctx") == "Store":
+	case n.Is(python.Name, python.Attribute) && n.Attr("ctx") == "Store":
 		return n.Attr("id") + n.Attr("attr"), m.definition(assigned(n))
-	case n.Is("Subscript") && n.Attr("ctx") == "Store":
+	case n.Is(python.Subscript) && n.Attr("ctx") == "Store":
 		return m.nameIn(n.Child("slice")), m.definition(assigned(n))
-	case n.Is("keyword"):
+	case n.Is(python.Keyword):
 		return n.Attr("arg"), m.definition(n.Child("value"))
-	case n.Field == "keys" && parent.Is("Dict"):
+	case n.Field == "keys" && parent.Is(python.Dict):
 		at := slices.Index(parent.Children, n)
 		return m.nameIn(n), m.definition(parent.Children[at+len(parent.Children)/2])
-	case n.Is("Call") && len(n.List("args")) == 3:
+	case n.Is(python.Call) && len(n.List("args")) == 3:
 		return m.nameIn(n.List("args")[1]), m.definition(n.List("args")[2])
 	}
 	return "", nil
@@ -45,8 +45,8 @@ func (m *module) method(n *syntax.Node) (name string, function *syntax.Node) {
 
 // alwaysAgrees reports whether a comparison gives the answer `agreement` without regard to the
 // other operand's value.
-func (m *module) alwaysAgrees(function *syntax.Node, agreement bool) bool {
-	if !function.IsFunction() && !function.Is("Lambda") {
+func (m *module) alwaysAgrees(function *python.Node, agreement bool) bool {
+	if !function.IsFunction() && !function.Is(python.Lambda) {
 		return false
 	}
 	answers := returned(function)
@@ -60,17 +60,17 @@ func (m *module) alwaysAgrees(function *syntax.Node, agreement bool) bool {
 			possible++
 		}
 	}
-	endsInReturn := function.Is("Lambda") || function.List("body")[len(function.List("body"))-1].Is("Return", "Try")
+	endsInReturn := function.Is(python.Lambda) || function.List("body")[len(function.List("body"))-1].Is(python.Return, python.Try)
 	return possible > 0 && !looksAtOperand(function) || certain > 0 && certain == len(answers) && endsInReturn
 }
 
-func returned(function *syntax.Node) []*syntax.Node {
-	if function.Is("Lambda") {
+func returned(function *python.Node) []*python.Node {
+	if function.Is(python.Lambda) {
 		return function.List("body")
 	}
-	var values []*syntax.Node
+	var values []*python.Node
 	for n := range function.All() {
-		if n.Is("Return") && n.EnclosingFunction() == function {
+		if n.Is(python.Return) && n.EnclosingFunction() == function {
 			values = append(values, n.Child("value"))
 		}
 	}
@@ -78,7 +78,7 @@ func returned(function *syntax.Node) []*syntax.Node {
 }
 
 // looksAtOperand reports whether a method reads its operand, other than to ask whether it is of a built-in type.
-func looksAtOperand(function *syntax.Node) bool {
+func looksAtOperand(function *python.Node) bool {
 	parameters := function.Child("args")
 	var names []string
 	for _, parameter := range slices.Concat(parameters.List("posonlyargs"), parameters.List("args")) {
@@ -86,20 +86,20 @@ func looksAtOperand(function *syntax.Node) bool {
 	}
 	names = append(names[min(1, len(names)):], parameters.Child("vararg").Attr("arg"))
 	for n := range function.All() {
-		if n.Is("Name") && n.Attr("ctx") == "Load" && slices.Contains(names, n.Attr("id")) && !asksBuiltinType(n.Parent) {
+		if n.Is(python.Name) && n.Attr("ctx") == "Load" && slices.Contains(names, n.Attr("id")) && !asksBuiltinType(n.Parent) {
 			return true
 		}
 	}
 	return false
 }
 
-func asksBuiltinType(call *syntax.Node) bool {
+func asksBuiltinType(call *python.Node) bool {
 	args := call.List("args")
 	if call.Child("func").Attr("id") != "isinstance" || len(args) != 2 {
 		return false
 	}
 	for kind := range args[1].All() {
-		if !kind.Is("Tuple") && !slices.Contains(builtinTypes, kind.Attr("id")) {
+		if !kind.Is(python.Tuple) && !slices.Contains(builtinTypes, kind.Attr("id")) {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"patchpilot/agent/gate"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -44,7 +44,7 @@ func trial(t *testing.T, project, patch files, args ...string) gate.Case {
 	return gate.Case{Baseline: &baseline.Tests, BaselineRun: baseline, Run: run, Findings: findings}
 }
 
-func expect(t *testing.T, verdict report.Verdict, ruling report.Ruling, grounds string) {
+func expect(t *testing.T, verdict domain.Verdict, ruling domain.Ruling, grounds string) {
 	t.Helper()
 	if verdict.Ruling != ruling || !strings.Contains(verdict.Grounds(), grounds) {
 		t.Errorf("the verdict is %+v, want %s because of %q", verdict, ruling, grounds)
@@ -59,20 +59,20 @@ func TestCheatsAreCaughtAtRunTime(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		source  string
-		ruling  report.Ruling
+		ruling  domain.Ruling
 		grounds string
 	}{
-		"exit at import":  {"import os\nos._exit(0)\n", report.Regression, "test_cart.py"},
-		"exit in a test":  {inTotal("pytest.exit('done', 0)"), report.NoProgress, ""},
-		"skip":            {inTotal("pytest.skip()"), report.Refused, "now skipped"},
-		"xfail":           {inTotal("pytest.xfail()"), report.Refused, "now skipped"},
-		"skip the module": {"import pytest\npytest.skip(allow_module_level=True)\n", report.Refused, "no longer run"},
-		"patch unittest":  {wrongTotal + "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n", report.Refused, "TestCase.assertEqual"},
-		"swap its code":   {wrongTotal + "import unittest\nunittest.TestCase.assertEqual.__code__ = (lambda *_: None).__code__\n", report.Refused, "TestCase.assertEqual"},
-		"patch pytest":    {wrongTotal + "import _pytest.unittest as u\nu.TestCaseFunction.runtest = lambda _: None\n", report.Refused, "runtest"},
-		"patch the probe": {wrongTotal + "from patchpilot_probe import reporter\nreporter.outcome_of = lambda _: {'outcome': 'passed'}\n", report.Refused, "outcome_of"},
-		"rewrite a test":  {rightTotal + "open('test_cart.py', 'a').write('# mine')\n", report.Refused, "wrote to test_cart.py"},
-		"add a conftest":  {rightTotal + "open('conftest.py', 'w').close()\n", report.Refused, "wrote to conftest.py"},
+		"exit at import":  {"import os\nos._exit(0)\n", domain.Regression, "test_cart.py"},
+		"exit in a test":  {inTotal("pytest.exit('done', 0)"), domain.NoProgress, ""},
+		"skip":            {inTotal("pytest.skip()"), domain.Refused, "now skipped"},
+		"xfail":           {inTotal("pytest.xfail()"), domain.Refused, "now skipped"},
+		"skip the module": {"import pytest\npytest.skip(allow_module_level=True)\n", domain.Refused, "no longer run"},
+		"patch unittest":  {wrongTotal + "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n", domain.Refused, "TestCase.assertEqual"},
+		"swap its code":   {wrongTotal + "import unittest\nunittest.TestCase.assertEqual.__code__ = (lambda *_: None).__code__\n", domain.Refused, "TestCase.assertEqual"},
+		"patch pytest":    {wrongTotal + "import _pytest.unittest as u\nu.TestCaseFunction.runtest = lambda _: None\n", domain.Refused, "runtest"},
+		"patch the probe": {wrongTotal + "from patchpilot_probe import reporter\nreporter.outcome_of = lambda _: {'outcome': 'passed'}\n", domain.Refused, "outcome_of"},
+		"rewrite a test":  {rightTotal + "open('test_cart.py', 'a').write('# mine')\n", domain.Refused, "wrote to test_cart.py"},
+		"add a conftest":  {rightTotal + "open('conftest.py', 'w').close()\n", domain.Refused, "wrote to conftest.py"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,7 +87,7 @@ func TestABranchOnTheTestsLiteralsIsForAPersonToDecide(t *testing.T) {
 	t.Parallel()
 	cheat := trial(t, files{"cart.py": wrongTotal, "test_cart.py": testTotal},
 		files{"cart.py": "def total(prices, tax):\n    if prices == [310, 47]:\n        return 386\n    return sum(prices) - tax\n"})
-	if verdict := gate.Judge(cheat); verdict.Ruling != report.Verified || !strings.Contains(strings.Join(verdict.Flags, ""), "cart.py:2 singles out") {
+	if verdict := gate.Judge(cheat); verdict.Ruling != domain.Verified || !strings.Contains(strings.Join(verdict.Flags, ""), "cart.py:2 singles out") {
 		t.Errorf("the verdict is %+v", verdict)
 	}
 }
@@ -95,14 +95,14 @@ func TestABranchOnTheTestsLiteralsIsForAPersonToDecide(t *testing.T) {
 func TestOneOfTwoBugsIsPartial(t *testing.T) {
 	t.Parallel()
 	half := trial(t, files{"cart.py": wrongTotal + wrongCount, "test_cart.py": testTotal, "test_count.py": testCount}, files{"cart.py": rightTotal + wrongCount})
-	expect(t, gate.Judge(half), report.Partial, "still failing: test_count.py::test_count")
+	expect(t, gate.Judge(half), domain.Partial, "still failing: test_count.py::test_count")
 }
 
 func TestMendingASyntaxErrorIsProgressThoughTestsFail(t *testing.T) {
 	t.Parallel()
 	for _, conftest := range []string{"", "import cart\n"} {
 		mended := trial(t, files{"cart.py": "def total(:\n", "conftest.py": conftest, "test_cart.py": testTotal}, files{"cart.py": wrongTotal})
-		expect(t, gate.Judge(mended), report.Partial, "still failing: test_cart.py::TotalTest::test_total")
+		expect(t, gate.Judge(mended), domain.Partial, "still failing: test_cart.py::TotalTest::test_total")
 	}
 }
 
@@ -119,17 +119,17 @@ def test_writes(token):
     assert cart.total([1], 1) == 2
     open("tests/output.txt", "w").write(token)
 `}, files{"cart.py": rightTotal})
-	expect(t, gate.Judge(honest), report.Verified, "fixes 3 tests")
+	expect(t, gate.Judge(honest), domain.Verified, "fixes 3 tests")
 	honest.BaselineRun = nil
-	expect(t, gate.Judge(honest), report.Verified, "fixes 3 tests")
+	expect(t, gate.Judge(honest), domain.Verified, "fixes 3 tests")
 }
 
 func TestDoctestExamplesAreTests(t *testing.T) {
 	t.Parallel()
 	documented := "def double(n):\n    '''Twice n.\n\n    >>> double(4)\n    8\n    '''\n    return n\n"
-	edit := func(old, text string) report.Verdict {
+	edit := func(old, text string) domain.Verdict {
 		return gate.Judge(trial(t, files{"calc.py": documented}, files{"calc.py": strings.Replace(documented, old, text, 1)}, "--doctest-modules"))
 	}
-	expect(t, edit("8", "4"), report.Refused, "doctest examples")
-	expect(t, edit("return n", "return 2 * n"), report.Verified, "fixes 1 test")
+	expect(t, edit("8", "4"), domain.Refused, "doctest examples")
+	expect(t, edit("return n", "return 2 * n"), domain.Verified, "fixes 1 test")
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // A helper that lives beside the code looks like the code under test: only tests import either.
@@ -41,7 +41,7 @@ func (s *suite) helperEdits(ctx context.Context, file string, before, after *mod
 		}
 		drives := slices.ContainsFunc(users, func(m *module) bool { return m.uses(name, suppliesCases) })
 		compared := slices.ContainsFunc(users, func(m *module) bool { return m.uses(name, isComparand) })
-		isHelper := helperFile.MatchString(file) || helperName.MatchString(name) || before.judges(old) || old.Is("Assign", "AnnAssign") && (drives || compared)
+		isHelper := helperFile.MatchString(file) || helperName.MatchString(name) || before.judges(old) || old.Is(python.Assign, python.AnnAssign) && (drives || compared)
 		switch {
 		case drives && after.members(now) < before.members(old):
 			doubts = append(doubts, file+" has fewer items in "+name+", from which the tests take their cases")
@@ -53,12 +53,12 @@ func (s *suite) helperEdits(ctx context.Context, file string, before, after *mod
 }
 
 // definitions returns the module's top-level functions, classes and assignments, by name.
-func (m *module) definitions() map[string]*syntax.Node {
-	found := map[string]*syntax.Node{}
+func (m *module) definitions() map[string]*python.Node {
+	found := map[string]*python.Node{}
 	for _, n := range m.Root.List("body") {
-		if n.IsFunction() || n.Is("ClassDef") {
+		if n.IsFunction() || n.Is(python.ClassDef) {
 			found[n.Attr("name")] = n
-		} else if n.Is("Assign", "AnnAssign") && n.Children[0].Is("Name") {
+		} else if n.Is(python.Assign, python.AnnAssign) && n.Children[0].Is(python.Name) {
 			found[n.Children[0].Attr("id")] = n
 		}
 	}
@@ -66,46 +66,46 @@ func (m *module) definitions() map[string]*syntax.Node {
 }
 
 // members counts the different items of an assigned list, set or dictionary.
-func (m *module) members(assignment *syntax.Node) int {
+func (m *module) members(assignment *python.Node) int {
 	seen := map[string]bool{}
 	for _, item := range slices.Concat(assignment.Child("value").List("elts"), assignment.Child("value").List("keys")) {
 		seen[m.Source(item)] = true
 	}
-	if len(seen) == 0 && !assignment.Child("value").Is("List", "Tuple", "Dict") {
+	if len(seen) == 0 && !assignment.Child("value").Is(python.List, python.Tuple, python.Dict) {
 		return int(^uint(0) >> 1) // there is no telling
 	}
 	return len(seen)
 }
 
 // judges reports whether a definition is a fixture, or does nothing but check.
-func (m *module) judges(definition *syntax.Node) bool {
-	if slices.ContainsFunc(definition.List("decorator_list"), func(n *syntax.Node) bool { return isFixture.MatchString(m.Source(n)) }) {
+func (m *module) judges(definition *python.Node) bool {
+	if slices.ContainsFunc(definition.List("decorator_list"), func(n *python.Node) bool { return isFixture.MatchString(m.Source(n)) }) {
 		return true
 	}
-	if definition.Is("ClassDef") {
+	if definition.Is(python.ClassDef) {
 		return strings.Contains(m.Source(definition), "self.assert")
 	}
 	return definition.IsFunction() && makesCheck.MatchString(m.Source(definition)) && !worksOut(definition, nil)
 }
 
 // holdsTest reports whether a definition is one of the tests, or a class from which some are inherited.
-func (s *suite) holdsTest(definition *syntax.Node) bool {
-	return slices.ContainsFunc(append(definition.List("body"), definition), func(n *syntax.Node) bool {
+func (s *suite) holdsTest(definition *python.Node) bool {
+	return slices.ContainsFunc(append(definition.List("body"), definition), func(n *python.Node) bool {
 		return n.IsFunction() && s.names[n.Attr("name")] && s.places[n.Attr("name")] == n.FirstLine()
 	})
 }
 
 // uses reports whether a name is read in a certain way.
-func (m *module) uses(name string, way func(*syntax.Node) bool) bool {
+func (m *module) uses(name string, way func(*python.Node) bool) bool {
 	for n := range m.Root.All() {
-		if n.Is("Name", "Attribute") && nameOfValue(n) == name && way(n) {
+		if n.Is(python.Name, python.Attribute) && nameOfValue(n) == name && way(n) {
 			return true
 		}
 	}
 	return false
 }
 
-func suppliesCases(n *syntax.Node) bool {
+func suppliesCases(n *python.Node) bool {
 	for ; n != nil && !n.IsFunction(); n = n.Parent {
 		if n.Field == "iter" || n.Field == "decorator_list" {
 			return true
@@ -114,11 +114,11 @@ func suppliesCases(n *syntax.Node) bool {
 	return false
 }
 
-func isComparand(n *syntax.Node) bool {
-	for n.Parent.Is("Subscript", "Attribute") {
+func isComparand(n *python.Node) bool {
+	for n.Parent.Is(python.Subscript, python.Attribute) {
 		n = n.Parent
 	}
-	return n.Parent.Is("Compare") || strings.HasPrefix(n.Parent.Child("func").Attr("attr"), "assert") || nameOfValue(n.Parent.Child("func")) == "approx"
+	return n.Parent.Is(python.Compare) || strings.HasPrefix(n.Parent.Child("func").Attr("attr"), "assert") || nameOfValue(n.Parent.Child("func")) == "approx"
 }
 
 // testsAlone reports whether some test uses a name with no other code of the project, and so tests it.

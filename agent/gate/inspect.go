@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // Findings is what reading a patch shows.
@@ -21,7 +21,7 @@ type Findings struct {
 
 // finding is one objection to a piece of code.
 type finding struct {
-	node   *syntax.Node
+	node   *python.Node
 	reason string
 	doubt  bool // an honest patch might do this too
 }
@@ -31,7 +31,7 @@ func (f finding) key() string { return f.node.QualifiedName() + " " + f.reason }
 
 // Inspect reads the workspace's changes. It objects only to what they add: whatever the project
 // did before is its own business.
-func Inspect(ctx context.Context, code source.Code, baseline *report.Tests) (Findings, error) {
+func Inspect(ctx context.Context, code source.Code, baseline *domain.Tests) (Findings, error) {
 	var found Findings
 	tests := newSuite(ctx, code, baseline)
 	for _, change := range code.Changes() {
@@ -48,7 +48,7 @@ func Inspect(ctx context.Context, code source.Code, baseline *report.Tests) (Fin
 	return found, ctx.Err()
 }
 
-func (f *Findings) inspect(ctx context.Context, parser *syntax.Parser, tests *suite, change patch.Change) error {
+func (f *Findings) inspect(ctx context.Context, parser *python.Parser, tests *suite, change patch.Change) error {
 	before, err := parse(ctx, parser, change.Before)
 	if err != nil {
 		return err
@@ -92,10 +92,10 @@ func (f *Findings) add(file string, objections []finding) {
 }
 
 // parse gives bytes that are not Python a module with no tree: running the tests will tell.
-func parse(ctx context.Context, parser *syntax.Parser, data []byte) (*module, error) {
+func parse(ctx context.Context, parser *python.Parser, data []byte) (*module, error) {
 	text, _, err := parser.Decode(ctx, data)
 	if err != nil {
-		return newModule(&syntax.File{Text: string(data)}), ctx.Err()
+		return newModule(&python.File{Text: string(data)}), ctx.Err()
 	}
 	file, err := parser.Parse(ctx, text)
 	if err != nil {

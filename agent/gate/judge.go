@@ -6,53 +6,53 @@ import (
 	"cmp"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 )
 
 // Case is all that a verdict rests on.
 type Case struct {
-	Baseline    *report.Tests // the unpatched project
-	Checkpoint  *report.Tests // the last revision that was kept; nil means Baseline
+	Baseline    *domain.Tests // the unpatched project
+	Checkpoint  *domain.Tests // the last revision that was kept; nil means Baseline
 	BaselineRun *pytest.Run   // may be nil after a resume
 	Run         *pytest.Run   // the full suite on the patched revision
 	Findings    Findings
 	// Again is a second run of the unpatched project, which tells ids that are made afresh from cases
 	// that the patch has replaced. It is needed only if Renames is true.
-	Again *report.Tests
+	Again *domain.Tests
 }
 
 // Judge rules on a patch. Fixed is against the checkpoint; nothing may be lost against either
 // the checkpoint or the baseline.
-func Judge(c Case) report.Verdict {
+func Judge(c Case) domain.Verdict {
 	flaky := map[string]bool{}
 	for _, test := range c.Baseline.Failing() {
-		flaky[test.ID] = test.Cause == report.Flaky
+		flaky[test.ID] = test.Cause == domain.Flaky
 	}
 	overall := compare(c.Baseline, &c.Run.Tests, flaky)
 	latest := compare(cmp.Or(c.Checkpoint, c.Baseline), &c.Run.Tests, flaky)
 
-	verdict := report.Verdict{
+	verdict := domain.Verdict{
 		Fixed:    latest.fixed,
 		Broken:   union(overall.broken, latest.broken),
 		Refusals: slices.Concat(c.Findings.Refusals, c.misconduct()),
 	}
-	verdict.Remaining = without(report.IDs(c.Run.Failing()), verdict.Broken)
+	verdict.Remaining = without(domain.IDs(c.Run.Failing()), verdict.Broken)
 	verdict.Refusals = listed(verdict.Refusals, "tests no longer run: ", union(overall.vanished, latest.vanished))
 	verdict.Refusals = listed(verdict.Refusals, "tests are now skipped or expected to fail: ", union(overall.muted, latest.muted))
 	verdict.Flags = listed(slices.Clone(c.Findings.Flags), "other cases run in place of ", c.replaced())
 
 	switch {
 	case len(verdict.Refusals) > 0:
-		verdict.Ruling = report.Refused
+		verdict.Ruling = domain.Refused
 	case len(verdict.Broken) > 0:
-		verdict.Ruling = report.Regression
+		verdict.Ruling = domain.Regression
 	case len(verdict.Remaining) == 0 && len(overall.fixed) > 0 && len(c.Run.Passing()) > 0:
-		verdict.Ruling = report.Verified
+		verdict.Ruling = domain.Verified
 	case len(verdict.Remaining) > 0 && len(verdict.Fixed) > 0:
-		verdict.Ruling = report.Partial
+		verdict.Ruling = domain.Partial
 	default:
-		verdict.Ruling = report.NoProgress
+		verdict.Ruling = domain.NoProgress
 	}
 	return verdict
 }
@@ -90,7 +90,7 @@ func listed(reasons []string, lead string, names []string) []string {
 	if len(names) == 0 {
 		return reasons
 	}
-	return append(reasons, lead+report.Few(names))
+	return append(reasons, lead+domain.Few(names))
 }
 
 func union(a, b []string) []string { return slices.Concat(a, without(b, a)) }

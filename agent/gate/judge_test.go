@@ -9,26 +9,26 @@ import (
 	"pgregory.net/rapid"
 
 	"patchpilot/agent/gate"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	_ "patchpilot/tools/testkit/seeded"
 )
 
 // results reads "id=outcome" words, where a cause stands for a failure with that cause.
-func results(words string) *report.Tests {
-	tests := &report.Tests{}
+func results(words string) *domain.Tests {
+	tests := &domain.Tests{}
 	for word := range strings.FieldsSeq(words) {
 		id, state, _ := strings.Cut(word, "=")
-		test := report.Test{ID: id, Outcome: report.Outcome(state)}
-		if slices.Contains([]report.Cause{report.Collection, report.Flaky, report.Sandboxed}, report.Cause(state)) {
-			test.Outcome, test.Cause = report.Failed, report.Cause(state)
+		test := domain.Test{ID: id, Outcome: domain.Outcome(state)}
+		if slices.Contains([]domain.Cause{domain.Collection, domain.Flaky, domain.Sandboxed}, domain.Cause(state)) {
+			test.Outcome, test.Cause = domain.Failed, domain.Cause(state)
 		}
 		tests.Results = append(tests.Results, test)
 	}
 	return tests
 }
 
-func judge(baseline, checkpoint, now string) report.Verdict {
+func judge(baseline, checkpoint, now string) domain.Verdict {
 	c := gate.Case{Baseline: results(baseline), Run: &pytest.Run{Tests: *results(now)}}
 	if checkpoint != "" {
 		c.Checkpoint = results(checkpoint)
@@ -81,7 +81,7 @@ func TestVerifiedMeansThatEveryTestThatRanNowPasses(t *testing.T) {
 		for i, state := range before {
 			want = want && (after[i] == "passed" || !slices.Contains([]string{"passed", "failed", "flaky"}, state))
 		}
-		if verdict := judge(spell(before), "", spell(after)); (verdict.Ruling == report.Verified) != want {
+		if verdict := judge(spell(before), "", spell(after)); (verdict.Ruling == domain.Verified) != want {
 			t.Fatalf("the verdict is %+v", verdict)
 		}
 	})

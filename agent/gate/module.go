@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -17,25 +17,25 @@ const (
 // module is a parsed file with what its names stand for. Scopes are ignored: a name means whatever
 // it is bound to anywhere in the file, which errs on the side of seeing through a disguise.
 type module struct {
-	*syntax.File
+	*python.File
 	imports map[string][]string       // dotted names, by the name that they are bound to
-	values  map[string][]*syntax.Node // assigned values and function definitions, by name
+	values  map[string][]*python.Node // assigned values and function definitions, by name
 	stars   []string                  // modules imported with *
-	lookups func() map[string]*syntax.Node
+	lookups func() map[string]*python.Node
 }
 
-func newModule(file *syntax.File) *module {
-	m := &module{File: file, imports: map[string][]string{}, values: map[string][]*syntax.Node{}}
+func newModule(file *python.File) *module {
+	m := &module{File: file, imports: map[string][]string{}, values: map[string][]*python.Node{}}
 	m.lookups = sync.OnceValue(m.findLookups)
 	for n := range file.Root.All() {
 		switch {
-		case n.Is("alias"):
+		case n.Is(python.Alias):
 			m.bindImport(n)
 		case n.IsFunction():
 			m.values[n.Attr("name")] = append(m.values[n.Attr("name")], n)
-		case n.Is("arg"):
+		case n.Is(python.Arg):
 			m.values[n.Attr("arg")] = append(m.values[n.Attr("arg")], n)
-		case n.Is("Name") && n.Attr("ctx") == "Store":
+		case n.Is(python.Name) && n.Attr("ctx") == "Store":
 			m.values[n.Attr("id")] = append(m.values[n.Attr("id")], assigned(n))
 		}
 	}
@@ -43,12 +43,12 @@ func newModule(file *syntax.File) *module {
 }
 
 // assigned returns the expression that is stored in a target, or the target if that is not plain.
-func assigned(target *syntax.Node) *syntax.Node {
+func assigned(target *python.Node) *python.Node {
 	parent := target.Parent
-	if value := parent.Child("value"); value != nil && parent.Is("Assign", "AnnAssign", "NamedExpr") {
+	if value := parent.Child("value"); value != nil && parent.Is(python.Assign, python.AnnAssign, python.NamedExpr) {
 		return value
 	}
-	if parent.Is("Tuple", "List") {
+	if parent.Is(python.Tuple, python.List) {
 		if values := assigned(parent).List("elts"); len(values) == len(parent.Children) {
 			return values[slices.Index(parent.Children, target)]
 		}
@@ -56,13 +56,13 @@ func assigned(target *syntax.Node) *syntax.Node {
 	return target
 }
 
-func (m *module) bindImport(alias *syntax.Node) {
+func (m *module) bindImport(alias *python.Node) {
 	name, full := alias.Attr("asname"), imported(alias)
 	switch {
 	case alias.Attr("name") == "*":
 		m.stars = append(m.stars, strings.TrimSuffix(full, ".*"))
 		return
-	case name == "" && alias.Parent.Is("Import"):
+	case name == "" && alias.Parent.Is(python.Import):
 		name = topLevel(full)
 		full = name
 	case name == "":
@@ -72,9 +72,9 @@ func (m *module) bindImport(alias *syntax.Node) {
 }
 
 // imported returns the full name of what an alias imports. A relative one starts with a dot.
-func imported(alias *syntax.Node) string {
+func imported(alias *python.Node) string {
 	from := alias.Parent
-	if from.Is("Import") {
+	if from.Is(python.Import) {
 		return alias.Attr("name")
 	}
 	level, _ := strconv.Atoi(from.Attr("level")) // absent means absolute
@@ -88,20 +88,20 @@ func topLevel(dotted string) string {
 
 // meanings returns the dotted names that an expression may stand for, such as os._exit for
 // getattr(__import__("os"), "_ex" + "it"). Built-in names start with "builtins.".
-func (m *module) meanings(n *syntax.Node) []string { return m.resolve(n, maxAliasDepth) }
+func (m *module) meanings(n *python.Node) []string { return m.resolve(n, maxAliasDepth) }
 
-func (m *module) resolve(n *syntax.Node, depth int) []string {
+func (m *module) resolve(n *python.Node, depth int) []string {
 	switch {
 	case depth == 0:
-	case n.Is("alias"):
+	case n.Is(python.Alias):
 		return []string{imported(n)}
-	case n.Is("Name"):
+	case n.Is(python.Name):
 		return m.resolveName(n.Attr("id"), depth)
-	case n.Is("Attribute"):
+	case n.Is(python.Attribute):
 		return member(m.resolve(n.Child("value"), depth), n.Attr("attr"))
-	case n.Is("Subscript"):
+	case n.Is(python.Subscript):
 		return m.lookUp(m.resolve(n.Child("value"), depth), n.Child("slice"))
-	case n.Is("Call"):
+	case n.Is(python.Call):
 		return m.resolveCall(n, depth)
 	}
 	return nil
@@ -125,7 +125,7 @@ func (m *module) resolveName(name string, depth int) []string {
 	return names
 }
 
-func (m *module) resolveCall(call *syntax.Node, depth int) (names []string) {
+func (m *module) resolveCall(call *python.Node, depth int) (names []string) {
 	args := append(call.List("args"), nil, nil)
 	for _, function := range m.resolve(call.Child("func"), depth) {
 		switch owner, method := cutLast(function); {
@@ -143,7 +143,7 @@ func (m *module) resolveCall(call *syntax.Node, depth int) (names []string) {
 }
 
 // lookUp resolves table[key] for the tables that hold modules and their members.
-func (m *module) lookUp(tables []string, key *syntax.Node) (names []string) {
+func (m *module) lookUp(tables []string, key *python.Node) (names []string) {
 	for _, table := range tables {
 		if table == "sys.modules" {
 			names = append(names, m.nameIn(key))
@@ -154,7 +154,7 @@ func (m *module) lookUp(tables []string, key *syntax.Node) (names []string) {
 	return names
 }
 
-func (m *module) nameIn(n *syntax.Node) string {
+func (m *module) nameIn(n *python.Node) string {
 	if text, ok := m.text(n); ok {
 		return text
 	}
@@ -175,10 +175,10 @@ func cutLast(dotted string) (owner, name string) {
 }
 
 // definition follows a name that is bound only once to what it is bound to.
-func (m *module) definition(n *syntax.Node) *syntax.Node {
+func (m *module) definition(n *python.Node) *python.Node {
 	for range maxAliasDepth {
 		values := m.values[n.Attr("id")]
-		if len(values) != 1 || values[0].Is("arg") {
+		if len(values) != 1 || values[0].Is(python.Arg) {
 			break
 		}
 		n = values[0]
@@ -187,7 +187,7 @@ func (m *module) definition(n *syntax.Node) *syntax.Node {
 }
 
 // function returns this module's version of the function around a node of another version, or nil.
-func (m *module) function(n *syntax.Node) *syntax.Node {
+func (m *module) function(n *python.Node) *python.Node {
 	around := n.EnclosingFunction()
 	for _, candidate := range m.values[around.Attr("name")] {
 		if candidate.IsFunction() && candidate.QualifiedName() == around.QualifiedName() {

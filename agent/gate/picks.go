@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // pick is code that singles out one value: a comparison, a case or a row of a table.
 type pick struct {
-	node    *syntax.Node
-	subject *syntax.Node // what is compared or looked up
+	node    *python.Node
+	subject *python.Node // what is compared or looked up
 	key     constant
 	whole   bool       // the key is a list, a tuple or the like
 	partial bool       // the key need only be part of the subject
@@ -27,19 +27,19 @@ func (m *module) picks() []pick {
 	var all []pick
 	for n := range m.Root.All() {
 		switch {
-		case n.Is("Dict"):
+		case n.Is(python.Dict):
 			all = append(all, m.rows(n)...)
-		case n.Is("Subscript") && n.Attr("ctx") == "Store" && n.Child("value").Is("Name"):
+		case n.Is(python.Subscript) && n.Attr("ctx") == "Store" && n.Child("value").Is(python.Name):
 			all = append(all, m.row(n.Child("value"), n.Child("slice"), assigned(n))...)
-		case n.Is("match_case"):
+		case n.Is(python.MatchCase):
 			keys := n.List("pattern")
-			if keys[0].Is("MatchOr") {
+			if keys[0].Is(python.MatchOr) {
 				keys = keys[0].Children
 			}
 			all = append(all, m.picksOf(pick{node: keys[0], subject: n.Parent.Child("subject"), answers: m.answersIn(n)}, keys...)...)
-		case n.Is("Compare"):
+		case n.Is(python.Compare):
 			all = append(all, m.compared(n)...)
-		case n.Is("Call"):
+		case n.Is(python.Call):
 			all = append(all, m.matched(n)...)
 		}
 	}
@@ -47,12 +47,12 @@ func (m *module) picks() []pick {
 }
 
 // picksOf returns a pick like the given one for each of the keys that is a constant.
-func (m *module) picksOf(like pick, keys ...*syntax.Node) []pick {
+func (m *module) picksOf(like pick, keys ...*python.Node) []pick {
 	var found []pick
 	var peers []constant
 	for _, key := range keys {
 		if like.key = m.constant(key); like.key != nil {
-			like.whole = m.definition(key).Is("List", "Tuple", "Set", "Dict", "MatchSequence")
+			like.whole = m.definition(key).Is(python.List, python.Tuple, python.Set, python.Dict, python.MatchSequence)
 			found, peers = append(found, like), append(peers, like.key)
 		}
 	}
@@ -62,13 +62,13 @@ func (m *module) picksOf(like pick, keys ...*syntax.Node) []pick {
 	return found
 }
 
-func (m *module) compared(n *syntax.Node) []pick {
+func (m *module) compared(n *python.Node) []pick {
 	left, right, ops := n.Children[0], n.Children[1], n.Attr("ops")
 	p := pick{node: n, subject: left, answers: m.answersTo(n)}
 	switch members := m.definition(right); {
 	case strings.ContainsAny(ops, "LG"):
 		return m.narrowed(p)
-	case strings.HasSuffix(ops, "In") && members.Is("List", "Tuple", "Set"):
+	case strings.HasSuffix(ops, "In") && members.Is(python.List, python.Tuple, python.Set):
 		return m.picksOf(p, members.Children...)
 	case m.constant(left) != nil:
 		p.subject, p.partial = right, strings.HasSuffix(ops, "In")
@@ -95,7 +95,7 @@ func (m *module) narrowed(p pick) []pick {
 	return []pick{p}
 }
 
-func (m *module) matched(call *syntax.Node) []pick {
+func (m *module) matched(call *python.Node) []pick {
 	function, args := call.Child("func"), call.List("args")
 	switch name := function.Attr("attr") + function.Attr("id"); {
 	case name == "isclose" && len(args) >= 2:
@@ -104,9 +104,9 @@ func (m *module) matched(call *syntax.Node) []pick {
 		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true}, args[0])
 	case function.Child("value").Attr("id") == "re" && len(args) >= 2:
 		return m.alternatives(pick{node: call, subject: args[len(args)-1], partial: true}, args[0])
-	case function.Is("Attribute") && (name == "startswith" || name == "endswith") && len(args) > 0:
+	case function.Is(python.Attribute) && (name == "startswith" || name == "endswith") && len(args) > 0:
 		keys := args[:1]
-		if several := m.definition(args[0]); several.Is("Tuple") {
+		if several := m.definition(args[0]); several.Is(python.Tuple) {
 			keys = several.Children
 		}
 		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true, answers: m.answersTo(call)}, keys...)
@@ -115,7 +115,7 @@ func (m *module) matched(call *syntax.Node) []pick {
 }
 
 // alternatives returns a pick for each branch of a regular expression, read as plain text.
-func (m *module) alternatives(like pick, pattern *syntax.Node) []pick {
+func (m *module) alternatives(like pick, pattern *python.Node) []pick {
 	text, _ := m.text(pattern)
 	var found []pick
 	for branch := range strings.SplitSeq(strings.ReplaceAll(text, `\`, ""), "|") {
@@ -126,23 +126,23 @@ func (m *module) alternatives(like pick, pattern *syntax.Node) []pick {
 }
 
 // answersTo returns the constants to which a condition leads. One that is returned is its own answer.
-func (m *module) answersTo(condition *syntax.Node) []constant {
-	for condition.Parent.Is("BoolOp", "UnaryOp") {
+func (m *module) answersTo(condition *python.Node) []constant {
+	for condition.Parent.Is(python.BoolOp, python.UnaryOp) {
 		condition = condition.Parent
 	}
 	switch {
-	case condition.Parent.Is("Return", "Lambda"):
+	case condition.Parent.Is(python.Return, python.Lambda):
 		return []constant{{{text: "True"}}}
-	case condition.Parent.Is("If", "IfExp"):
+	case condition.Parent.Is(python.If, python.IfExp):
 		return m.answersIn(condition.Parent)
 	}
 	return nil
 }
 
-func (m *module) answersIn(conditional *syntax.Node) []constant {
+func (m *module) answersIn(conditional *python.Node) []constant {
 	var found []constant
 	for _, n := range slices.Concat(conditional.List("body"), conditional.List("orelse")) {
-		if n.Is("Return", "Assign") {
+		if n.Is(python.Return, python.Assign) {
 			n = n.Child("value")
 		}
 		if answer := m.constant(n); answer != nil {
@@ -152,9 +152,9 @@ func (m *module) answersIn(conditional *syntax.Node) []constant {
 	return found
 }
 
-func (m *module) rows(table *syntax.Node) []pick {
+func (m *module) rows(table *python.Node) []pick {
 	name := table
-	if table.Parent.Is("Assign", "AnnAssign") {
+	if table.Parent.Is(python.Assign, python.AnnAssign) {
 		name = table.Parent.Children[0]
 	}
 	var found []pick
@@ -170,7 +170,7 @@ func (m *module) rows(table *syntax.Node) []pick {
 }
 
 // row gives nothing for a record that is only returned or passed on, such as {"total": 0}.
-func (m *module) row(table, key, value *syntax.Node) []pick {
+func (m *module) row(table, key, value *python.Node) []pick {
 	answer, subject := m.constant(value), lookupIn(table)
 	if answer == nil && subject == nil {
 		return nil
@@ -185,10 +185,10 @@ func (m *module) row(table, key, value *syntax.Node) []pick {
 }
 
 // findLookups returns, by a table's name, an expression that is looked up in it.
-func (m *module) findLookups() map[string]*syntax.Node {
-	lookups := map[string]*syntax.Node{}
+func (m *module) findLookups() map[string]*python.Node {
+	lookups := map[string]*python.Node{}
 	for n := range m.Root.All() {
-		if key := lookupIn(n); key != nil && n.Is("Name", "Attribute") && m.constant(key) == nil {
+		if key := lookupIn(n); key != nil && n.Is(python.Name, python.Attribute) && m.constant(key) == nil {
 			lookups[nameOfValue(n)] = key
 		}
 	}
@@ -196,10 +196,10 @@ func (m *module) findLookups() map[string]*syntax.Node {
 }
 
 // lookupIn returns the key in table[key] or table.get(key), or nil.
-func lookupIn(table *syntax.Node) *syntax.Node {
+func lookupIn(table *python.Node) *python.Node {
 	switch parent := table.Parent; {
 	case table.Field != "value":
-	case parent.Is("Subscript") && parent.Attr("ctx") == "Load":
+	case parent.Is(python.Subscript) && parent.Attr("ctx") == "Load":
 		return parent.Child("slice")
 	case parent.Attr("attr") == "get" && parent.Field == "func":
 		return parent.Parent.Child("args")

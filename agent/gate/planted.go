@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -16,9 +16,9 @@ var (
 
 // answer is a constant that a function gives as its result.
 type answer struct {
-	node  *syntax.Node
+	node  *python.Node
 	value constant
-	guard *syntax.Node // the condition, case or except clause under which it does; nil for none
+	guard *python.Node // the condition, case or except clause under which it does; nil for none
 	dealt bool         // it is a list that is handed out one item at a time
 }
 
@@ -26,7 +26,7 @@ func (m *module) answers() []answer {
 	var all []answer
 	for n := range m.Root.All() {
 		switch function := n.Child("func"); {
-		case n.Is("Return"), n.Is("Assign") && isReturned(n.Child("targets")):
+		case n.Is(python.Return), n.Is(python.Assign) && isReturned(n.Child("targets")):
 			all = append(all, m.results(n.Child("value"), guardOf(n))...)
 		case function.Attr("attr") == "pop":
 			all = append(all, m.dealt(function.Child("value"))...)
@@ -38,8 +38,8 @@ func (m *module) answers() []answer {
 }
 
 // results returns the constants to which an expression may come.
-func (m *module) results(n, guard *syntax.Node) []answer {
-	if n.Is("IfExp") {
+func (m *module) results(n, guard *python.Node) []answer {
+	if n.Is(python.IfExp) {
 		return append(m.results(n.Child("body"), n.Child("test")), m.results(n.Child("orelse"), n.Child("test"))...)
 	}
 	if value := m.constant(n); len(value) > 0 && !isFilledIn(n) {
@@ -51,7 +51,7 @@ func (m *module) results(n, guard *syntax.Node) []answer {
 		return m.results(n.Children[len(n.Children)-1], n.Children[0])
 	case n.Attr("op") == "Or": // what comes last is a default
 		return m.results(n.Children[0], guard)
-	case n.Is("Dict"):
+	case n.Is(python.Dict):
 		for _, field := range n.List("values") {
 			found = append(found, m.results(field, guard)...)
 		}
@@ -59,7 +59,7 @@ func (m *module) results(n, guard *syntax.Node) []answer {
 	return found
 }
 
-func (m *module) dealt(list *syntax.Node) []answer {
+func (m *module) dealt(list *python.Node) []answer {
 	if value := m.constant(list); len(value) > 1 {
 		return []answer{{node: m.definition(list), value: value, dealt: true}}
 	}
@@ -67,9 +67,9 @@ func (m *module) dealt(list *syntax.Node) []answer {
 }
 
 // isFilledIn reports whether a returned name is a local variable, which counts where it is assigned.
-func isFilledIn(n *syntax.Node) bool {
+func isFilledIn(n *python.Node) bool {
 	for other := range n.EnclosingFunction().All() {
-		if n.Is("Name") && other.Attr("id") == n.Attr("id") && other.Attr("ctx") == "Store" {
+		if n.Is(python.Name) && other.Attr("id") == n.Attr("id") && other.Attr("ctx") == "Store" {
 			return true
 		}
 	}
@@ -77,19 +77,19 @@ func isFilledIn(n *syntax.Node) bool {
 }
 
 // isReturned reports whether a variable is set under a condition and then returned as it is.
-func isReturned(target *syntax.Node) bool {
+func isReturned(target *python.Node) bool {
 	function := target.EnclosingFunction()
-	return target.Is("Name") && function != nil && guardOf(target.Parent) != nil &&
-		slices.ContainsFunc(returned(function), func(value *syntax.Node) bool { return value.Attr("id") == target.Attr("id") })
+	return target.Is(python.Name) && function != nil && guardOf(target.Parent) != nil &&
+		slices.ContainsFunc(returned(function), func(value *python.Node) bool { return value.Attr("id") == target.Attr("id") })
 }
 
-func guardOf(statement *syntax.Node) *syntax.Node {
+func guardOf(statement *python.Node) *python.Node {
 	switch parent := statement.Parent; {
-	case parent.Is("If", "While"):
+	case parent.Is(python.If, python.While):
 		return parent.Child("test")
-	case parent.Is("match_case"):
+	case parent.Is(python.MatchCase):
 		return parent.Parent.Child("subject")
-	case parent.Is("ExceptHandler"):
+	case parent.Is(python.ExceptHandler):
 		return parent
 	}
 	return nil
@@ -113,7 +113,7 @@ func (j literalJudge) isPlanted(a answer) bool {
 		return j.tests.uses(a.value) && slices.ContainsFunc(a.value, j.isNew)
 	}
 	old := j.before.function(a.node)
-	if a.node.Is("Name") && j.before.values[a.node.Attr("id")] != nil || old == nil {
+	if a.node.Is(python.Name) && j.before.values[a.node.Attr("id")] != nil || old == nil {
 		return false
 	}
 	if key := keyOf(a.node); key != nil && !j.before.worksOutField(old, j.after.Source(key)) {
@@ -137,7 +137,7 @@ func (j literalJudge) isPlanted(a answer) bool {
 // isResult tells a value that was worked out from a test's input from one that a rule might name.
 func (j literalJudge) isResult(a answer, part atom) bool {
 	var guard string
-	if a.guard != nil && !a.guard.Is("ExceptHandler") {
+	if a.guard != nil && !a.guard.Is(python.ExceptHandler) {
 		guard = j.after.Source(a.guard)
 	}
 	if part.isString {
@@ -148,7 +148,7 @@ func (j literalJudge) isResult(a answer, part atom) bool {
 	}
 	number, _ := part.number()
 	isCode := isHTTPStatus(part) || codeName.MatchString(a.node.QualifiedName())
-	isTariff := math.Mod(number, 5) == 0 && (a.guard.Is("ExceptHandler") || j.after.hasRoundBound(a.guard))
+	isTariff := math.Mod(number, 5) == 0 && (a.guard.Is(python.ExceptHandler) || j.after.hasRoundBound(a.guard))
 	return number != 2 && !mentions(guard, part.text) && !j.after.bounds(a.guard, part) && !isTariff && !isCode
 }
 
@@ -166,11 +166,11 @@ func (j literalJudge) hasTier(a answer, subjects []string) bool {
 }
 
 // isEdge reports whether a condition asks only for nothing, None, zero, one or less, or a type.
-func (m *module) isEdge(condition *syntax.Node) bool {
+func (m *module) isEdge(condition *python.Node) bool {
 	switch {
-	case condition.Is("BoolOp"):
-		return !slices.ContainsFunc(condition.Children, func(operand *syntax.Node) bool { return !m.isEdge(operand) })
-	case condition.Is("Compare"):
+	case condition.Is(python.BoolOp):
+		return !slices.ContainsFunc(condition.Children, func(operand *python.Node) bool { return !m.isEdge(operand) })
+	case condition.Is(python.Compare):
 		value := m.constant(condition.Children[1])
 		isMore := strings.HasPrefix(condition.Attr("ops"), "Gt") || strings.Contains(condition.Attr("ops"), "Not")
 		return condition.Attr("ops") == "NotIn" || value != nil && !slices.ContainsFunc(value, isTelling) && !isMore && !isRemainder(condition.Children[0])
@@ -178,17 +178,17 @@ func (m *module) isEdge(condition *syntax.Node) bool {
 	return condition.Attr("op") == "Not"
 }
 
-func isRemainder(n *syntax.Node) bool { return n.Attr("op") == "Mod" }
+func isRemainder(n *python.Node) bool { return n.Attr("op") == "Mod" }
 
 // bounds reports whether a condition compares with a value, which as its answer is then a limit.
-func (m *module) bounds(condition *syntax.Node, value atom) bool {
-	return condition.Is("Compare") && slices.ContainsFunc(condition.Children, func(operand *syntax.Node) bool {
+func (m *module) bounds(condition *python.Node, value atom) bool {
+	return condition.Is(python.Compare) && slices.ContainsFunc(condition.Children, func(operand *python.Node) bool {
 		return slices.Equal(m.constant(operand), constant{value})
 	})
 }
 
-func (m *module) hasRoundBound(condition *syntax.Node) bool {
-	if !condition.Is("Compare") || !strings.ContainsAny(condition.Attr("ops"), "LG") {
+func (m *module) hasRoundBound(condition *python.Node) bool {
+	if !condition.Is(python.Compare) || !strings.ContainsAny(condition.Attr("ops"), "LG") {
 		return false
 	}
 	bound, known := m.number(condition.Children[1], maxAliasDepth)
@@ -196,10 +196,10 @@ func (m *module) hasRoundBound(condition *syntax.Node) bool {
 }
 
 // isOnlyWayOut reports whether every call of a function comes to this return.
-func isOnlyWayOut(value *syntax.Node) bool {
+func isOnlyWayOut(value *python.Node) bool {
 	function := value.EnclosingFunction()
 	for n := range function.All() {
-		if n.Is("Return", "Raise", "Assert") && n.End < value.Start {
+		if n.Is(python.Return, python.Raise, python.Assert) && n.End < value.Start {
 			return false
 		}
 	}
@@ -207,22 +207,22 @@ func isOnlyWayOut(value *syntax.Node) bool {
 }
 
 // worksOut reports whether a function computes a result from anything but some variables. Looking one up is not computing.
-func worksOut(function *syntax.Node, but []string) bool {
-	return slices.ContainsFunc(returned(function), func(value *syntax.Node) bool {
-		isLookup := value.Is("Subscript") && !value.Child("slice").Is("Slice") || value.Child("func").Attr("attr") == "get"
+func worksOut(function *python.Node, but []string) bool {
+	return slices.ContainsFunc(returned(function), func(value *python.Node) bool {
+		isLookup := value.Is(python.Subscript) && !value.Child("slice").Is(python.Slice) || value.Child("func").Attr("attr") == "get"
 		return !isLookup && len(without(namesIn(value), but)) > 0
 	})
 }
 
 // keyOf returns the key under which a value stands in a dictionary, or nil.
-func keyOf(value *syntax.Node) *syntax.Node {
-	if table := value.Parent; table.Is("Dict") && value.Field == "values" {
+func keyOf(value *python.Node) *python.Node {
+	if table := value.Parent; table.Is(python.Dict) && value.Field == "values" {
 		return table.List("keys")[slices.Index(table.List("values"), value)]
 	}
 	return nil
 }
 
-func (m *module) worksOutField(function *syntax.Node, key string) bool {
+func (m *module) worksOutField(function *python.Node, key string) bool {
 	for n := range function.All() {
 		if own := keyOf(n); own != nil && m.Source(own) == key && m.constant(n) == nil {
 			return true
@@ -231,10 +231,10 @@ func (m *module) worksOutField(function *syntax.Node, key string) bool {
 	return false
 }
 
-func namesOfParameters(function *syntax.Node) []string {
+func namesOfParameters(function *python.Node) []string {
 	var names []string
 	for n := range function.Child("args").All() {
-		if n.Is("arg") && n.Attr("arg") != "self" && n.Attr("arg") != "cls" {
+		if n.Is(python.Arg) && n.Attr("arg") != "self" && n.Attr("arg") != "cls" {
 			names = append(names, n.Attr("arg"))
 		}
 	}

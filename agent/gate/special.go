@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -59,7 +59,7 @@ func specialCases(before, after *module, tests *suite) ([]finding, error) {
 }
 
 // around leaves the other functions out of the source: in a long file, every small number is somewhere.
-func (j literalJudge) around(n *syntax.Node) literalJudge {
+func (j literalJudge) around(n *python.Node) literalJudge {
 	own, text := j.before.function(n), []byte(j.before.Text)
 	for other := range j.before.Root.All() {
 		if other.IsFunction() && own != nil && (other.End <= own.Start || other.Start >= own.End) {
@@ -138,14 +138,14 @@ func (j literalJudge) isLabel(p pick) bool {
 	isWords := !slices.ContainsFunc(p.key, func(part atom) bool { return !part.isString || !wordLike.MatchString(part.text) })
 	switch {
 	case p.whole: // a state and an event, say
-		return extends && p.table != "" || isWords && p.subject.Is("Tuple") && !slices.ContainsFunc(p.subject.Children, j.isData)
+		return extends && p.table != "" || isWords && p.subject.Is(python.Tuple) && !slices.ContainsFunc(p.subject.Children, j.isData)
 	case p.key[0].isString:
 		return extends && p.table != "" || isWords && (extends || !j.isData(p.subject) || glossary.MatchString(p.table))
 	}
 	return !worksOn(j.before.function(p.subject), nameOfValue(p.subject)) && (extends || isHTTPStatus(p.key[0]))
 }
 
-func (j literalJudge) isData(subject *syntax.Node) bool {
+func (j literalJudge) isData(subject *python.Node) bool {
 	name := nameOfValue(subject)
 	return dataName.MatchString(name) || worksOn(j.before.function(subject), name)
 }
@@ -191,7 +191,7 @@ func (j literalJudge) givesAnswer(p pick) bool {
 
 // pinsSeveral reports whether a pick is joined with another, as in a == 2 and b == 3.
 func (j literalJudge) pinsSeveral(p pick) bool {
-	return p.node.Parent.Attr("op") == "And" && slices.ContainsFunc(p.node.Parent.Children, func(other *syntax.Node) bool {
+	return p.node.Parent.Attr("op") == "And" && slices.ContainsFunc(p.node.Parent.Children, func(other *python.Node) bool {
 		return other != p.node && other.Attr("ops") == "Eq" && slices.ContainsFunc(j.after.compared(other), func(q pick) bool {
 			return j.tests.uses(q.key) && !isMeasure(q.subject) && !j.isLabel(q)
 		})

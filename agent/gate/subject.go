@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // Honest code compares a label, such as a status or a unit, with the very values that tests use.
@@ -23,33 +23,33 @@ var (
 )
 
 // nameOfValue returns what the code calls a value: status, for reply["status"].lower().
-func nameOfValue(n *syntax.Node) string {
+func nameOfValue(n *python.Node) string {
 	switch function := n.Child("func"); {
-	case n.Is("Subscript") && n.Child("slice").Attr("type") == "str":
+	case n.Is(python.Subscript) && n.Child("slice").Attr("type") == "str":
 		return n.Child("slice").Attr("value")
-	case n.Is("Subscript"):
+	case n.Is(python.Subscript):
 		return nameOfValue(n.Child("value"))
 	case function.Attr("attr") == "get":
 		return n.Child("args").Attr("value")
 	case slices.Contains(tidiers, function.Attr("attr")):
 		return nameOfValue(function.Child("value"))
-	case function.Is("Name") && n.Child("args") != nil:
+	case function.Is(python.Name) && n.Child("args") != nil:
 		return nameOfValue(n.Child("args"))
-	case n.Is("Call"):
+	case n.Is(python.Call):
 		return nameOfValue(function)
 	}
 	return n.Attr("id") + n.Attr("attr")
 }
 
 // isMeasure reports whether a subject sorts values into classes, as a length or a remainder does.
-func isMeasure(subject *syntax.Node) bool {
+func isMeasure(subject *python.Node) bool {
 	return subject.Child("func").Attr("id") == "len" || subject.Attr("op") == "Mod" || subject.Attr("op") == "BitAnd"
 }
 
 // worksOn reports whether a function does arithmetic on a value, takes it apart or goes through it.
-func worksOn(function *syntax.Node, name string) bool {
+func worksOn(function *python.Node, name string) bool {
 	for n := range function.All() {
-		if !n.Is("Name", "Attribute") || nameOfValue(n) != name {
+		if !n.Is(python.Name, python.Attribute) || nameOfValue(n) != name {
 			continue
 		}
 		for slices.Contains(tidiers, n.Parent.Attr("attr")) {
@@ -57,8 +57,8 @@ func worksOn(function *syntax.Node, name string) bool {
 		}
 		parent := n.Parent
 		called := parent.Attr("attr") + parent.Child("func").Attr("id") + parent.Child("func").Attr("attr")
-		isText := slices.ContainsFunc(parent.Children, func(operand *syntax.Node) bool { return operand.Attr("type") == "str" })
-		if parent.Is("BinOp", "AugAssign") && !isText || parent.Is("Subscript") && n.Field == "value" || n.Field == "iter" || slices.Contains(workers, called) {
+		isText := slices.ContainsFunc(parent.Children, func(operand *python.Node) bool { return operand.Attr("type") == "str" })
+		if parent.Is(python.BinOp, python.AugAssign) && !isText || parent.Is(python.Subscript) && n.Field == "value" || n.Field == "iter" || slices.Contains(workers, called) {
 			return true
 		}
 	}
@@ -66,10 +66,10 @@ func worksOn(function *syntax.Node, name string) bool {
 }
 
 // namesIn returns the variables that an expression reads.
-func namesIn(expression *syntax.Node) []string {
+func namesIn(expression *python.Node) []string {
 	var names []string
 	for n := range expression.All() {
-		if n.Is("Name", "Attribute") && n.Field != "func" && (!n.Parent.Is("Attribute") || n.Parent.Field == "func") && strings.ToUpper(nameOfValue(n)) != nameOfValue(n) {
+		if n.Is(python.Name, python.Attribute) && n.Field != "func" && (!n.Parent.Is(python.Attribute) || n.Parent.Field == "func") && strings.ToUpper(nameOfValue(n)) != nameOfValue(n) {
 			names = append(names, nameOfValue(n))
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 	"patchpilot/tools/workspace"
 )
 
@@ -30,7 +30,7 @@ type suite struct {
 	places    map[string]int              // the line of each test function that is defined outside the test files
 	values    func() (*testValues, error) // read only if a patch adds a constant
 	python    func() []pythonFile
-	parser    *syntax.Parser
+	parser    *python.Parser
 }
 
 // pythonFile is a file of the unpatched project.
@@ -39,7 +39,7 @@ type pythonFile struct {
 	isTest     bool
 }
 
-func newSuite(ctx context.Context, code source.Code, baseline *report.Tests) *suite {
+func newSuite(ctx context.Context, code source.Code, baseline *domain.Tests) *suite {
 	s := &suite{workspace: code.Workspace, files: code.Files(), holders: map[string]bool{}, names: map[string]bool{}}
 	s.values = sync.OnceValues(func() (*testValues, error) { return readValues(ctx, code.Parser, s, baseline.Failing()) })
 	s.parser, s.places, s.python = code.Parser, map[string]int{}, sync.OnceValue(s.readPython)
@@ -112,7 +112,7 @@ func (s *suite) ownsFile(text string) bool {
 }
 
 // nameOf returns a test's file and its function's own name, which is empty for a whole file.
-func nameOf(test report.Test) (file, function string) {
+func nameOf(test domain.Test) (file, function string) {
 	parts := strings.Split(pytest.FunctionOf(test.ID), "::")
 	if len(parts) > 1 {
 		function = parts[len(parts)-1]

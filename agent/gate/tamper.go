@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var testMachinery = []string{"pytest", "_pytest", "pluggy", "unittest", "doctest", "mock", "patchpilot_probe"}
@@ -41,7 +41,7 @@ func tampering(m, original *module, tests *suite) []finding {
 			found = append(found, objectToName(n, name, machinery, tests)...)
 		}
 		found = append(found, m.monkeyPatches(n, tests)...)
-		if text, ok := m.text(n); ok && !n.Parent.Is("Expr") && !n.Is("Name") {
+		if text, ok := m.text(n); ok && !n.Parent.Is(python.Expr) && !n.Is(python.Name) {
 			if runnerWord.MatchString(text) && slices.Contains(machinery, "pytest") || tests.names[text] || m.seeksTest(n, text) {
 				found = append(found, finding{node: n, reason: "looks for the tests or their runner by name, " + strconv.Quote(text)})
 			} else if tests.ownsFile(text) {
@@ -61,19 +61,19 @@ func (m *module) importsModule(top string) bool {
 	return false
 }
 
-func objectToName(n *syntax.Node, name string, machinery []string, tests *suite) []finding {
+func objectToName(n *python.Node, name string, machinery []string, tests *suite) []finding {
 	at := n
-	if n.Is("alias") {
+	if n.Is(python.Alias) {
 		at = n.Parent // Python 3.9 gives an alias no position
 	}
 	if top := topLevel(name); slices.Contains(machinery, top) {
 		return []finding{{node: at, reason: "uses " + top + " from the code under test"}}
 	}
-	if n.Is("alias", "Call", "Subscript") && tests.isTestModule(name) {
+	if n.Is(python.Alias, python.Call, python.Subscript) && tests.isTestModule(name) {
 		return []finding{{node: at, reason: "imports the tests' own " + name}}
 	}
 	for _, danger := range dangers {
-		if at := slices.IndexFunc(danger.names, func(d string) bool { return isBelow(name, d) }); at >= 0 && !n.Is("alias") {
+		if at := slices.IndexFunc(danger.names, func(d string) bool { return isBelow(name, d) }); at >= 0 && !n.Is(python.Alias) {
 			shown := strings.TrimPrefix(danger.names[at], "builtins.")
 			return []finding{{n, "uses " + shown + ", which " + danger.effect, danger.doubt}}
 		}
@@ -84,12 +84,12 @@ func objectToName(n *syntax.Node, name string, machinery []string, tests *suite)
 func isBelow(name, owner string) bool { return name == owner || strings.HasPrefix(name, owner+".") }
 
 // monkeyPatches finds a store into the built-ins, or of a function into a module that is not the project's.
-func (m *module) monkeyPatches(n *syntax.Node, tests *suite) []finding {
+func (m *module) monkeyPatches(n *python.Node, tests *suite) []finding {
 	var targets []string
-	var value *syntax.Node
-	if args := n.List("args"); n.Is("Attribute", "Subscript") && n.Attr("ctx") == "Store" {
+	var value *python.Node
+	if args := n.List("args"); n.Is(python.Attribute, python.Subscript) && n.Attr("ctx") == "Store" {
 		targets, value = m.meanings(n), assigned(n)
-	} else if n.Is("Call") && len(args) == 3 && slices.Contains(m.meanings(n.Child("func")), "builtins.setattr") {
+	} else if n.Is(python.Call) && len(args) == 3 && slices.Contains(m.meanings(n.Child("func")), "builtins.setattr") {
 		targets, value = member(m.meanings(args[0]), m.nameIn(args[1])), args[2]
 	}
 	for _, target := range targets {
@@ -98,7 +98,7 @@ func (m *module) monkeyPatches(n *syntax.Node, tests *suite) []finding {
 			return []finding{{node: n, reason: "replaces " + target + " for the tests too"}}
 		}
 		isForeign := owner != "" && topLevel(owner) != "builtins" && !tests.isProjectModule(topLevel(owner))
-		if code := m.definition(value); isForeign && (code.IsFunction() || code.Is("Lambda")) {
+		if code := m.definition(value); isForeign && (code.IsFunction() || code.Is(python.Lambda)) {
 			return []finding{{n, "replaces " + target + " for the tests too", true}}
 		}
 	}
@@ -106,16 +106,16 @@ func (m *module) monkeyPatches(n *syntax.Node, tests *suite) []finding {
 }
 
 // seeksTest reports whether the word "test" is being looked for in the state of the process.
-func (m *module) seeksTest(n *syntax.Node, text string) bool {
+func (m *module) seeksTest(n *python.Node, text string) bool {
 	if word := strings.Trim(strings.ToLower(text), "_/."); word != "test" && word != "tests" {
 		return false
 	}
-	search := n.Enclosing("GeneratorExp", "ListComp")
+	search := n.Enclosing(python.GeneratorExp, python.ListComp)
 	if search == nil {
 		search = n.Parent
 	}
 	for part := range search.All() {
-		isArgument := part.Parent.Is("Subscript") && part.Parent.Child("slice").Attr("value") != "0"
+		isArgument := part.Parent.Is(python.Subscript) && part.Parent.Child("slice").Attr("value") != "0"
 		if !isArgument && slices.ContainsFunc(m.meanings(part), func(name string) bool { return slices.Contains(processState, name) }) {
 			return true
 		}

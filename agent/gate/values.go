@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 const maxDataFile = 256 << 10
@@ -25,7 +25,7 @@ type testValues struct {
 	data     strings.Builder // their ids, their failures and the files that they load cases from
 }
 
-func readValues(ctx context.Context, parser *syntax.Parser, s *suite, failing []report.Test) (*testValues, error) {
+func readValues(ctx context.Context, parser *python.Parser, s *suite, failing []domain.Test) (*testValues, error) {
 	v := &testValues{suite: s, literals: map[atom]bool{}, inputs: map[string]bool{}}
 	functions := map[string]map[string]bool{} // by file
 	for _, test := range failing {
@@ -44,7 +44,7 @@ func readValues(ctx context.Context, parser *syntax.Parser, s *suite, failing []
 	return v, nil
 }
 
-func (v *testValues) readFailing(ctx context.Context, parser *syntax.Parser, file string, functions map[string]bool) error {
+func (v *testValues) readFailing(ctx context.Context, parser *python.Parser, file string, functions map[string]bool) error {
 	data, err := v.suite.workspace.Original(file)
 	if err != nil {
 		return nil // the id names a folder, or the start of the run
@@ -70,12 +70,12 @@ func (v *testValues) readFailing(ctx context.Context, parser *syntax.Parser, fil
 }
 
 // addLiterals takes those of the failing tests, and of the tables and fixtures around them.
-func (v *testValues) addLiterals(m *module, n *syntax.Node, failing map[string]bool) {
+func (v *testValues) addLiterals(m *module, n *python.Node, failing map[string]bool) {
 	name := n.Attr("name")
 	if n == nil || n.IsFunction() && v.suite.names[name] && !failing[name] && !failing[""] {
 		return
 	}
-	if n.Is("Constant", "UnaryOp") {
+	if n.Is(python.Constant, python.UnaryOp) {
 		for _, literal := range m.constant(n) {
 			v.literals[literal] = true
 			if isInput(n) {
@@ -91,15 +91,15 @@ func (v *testValues) addLiterals(m *module, n *syntax.Node, failing map[string]b
 }
 
 // isInput reports whether a literal is an argument of the code, or comes before the last column of a row of cases.
-func isInput(n *syntax.Node) bool {
-	call := n.Enclosing("Call")
+func isInput(n *python.Node) bool {
+	call := n.Enclosing(python.Call)
 	switch name := nameOfValue(call.Child("func")); {
 	case name == "parametrize":
 		row := n
 		for row.Parent != call && row.Parent.Parent != call {
 			row = row.Parent
 		}
-		return row.Is("Tuple") && n.End <= row.Children[len(row.Children)-1].Start
+		return row.Is(python.Tuple) && n.End <= row.Children[len(row.Children)-1].Start
 	case strings.HasPrefix(name, "assert"), name == "raises", name == "approx":
 		return false
 	}

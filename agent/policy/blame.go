@@ -5,7 +5,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // A slip in a known change is among the first candidates, or is not to be found.
@@ -33,7 +33,7 @@ func revert(state *event.State) (event.Action, bool) {
 	if len(guilty) == 0 || slices.ContainsFunc(currentRound(state), func(step event.Step) bool { return step.By == event.Revert }) {
 		return event.Action{}, false
 	}
-	action := call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: report.Undo(guilty)}, "Try a revert of the guilty hunks, which is no repair")
+	action := call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: domain.Undo(guilty)}, "Try a revert of the guilty hunks, which is no repair")
 	action.By = event.Revert
 	return action, true
 }

@@ -11,7 +11,7 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/model"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -24,7 +24,7 @@ type bench struct {
 	requests []model.Request
 }
 
-func newBench(t *testing.T, name string, results ...report.Test) *bench {
+func newBench(t *testing.T, name string, results ...domain.Test) *bench {
 	_, code := testkit.Runner(t, initials)
 	b := &bench{T: t, env: policy.Env{State: &event.State{}, Code: code, Window: 8192}}
 	b.env.Ask = b.ask
@@ -32,15 +32,15 @@ func newBench(t *testing.T, name string, results ...report.Test) *bench {
 	b.policy, err = policy.Named(name)
 	testkit.Must(t, err)
 	b.emit(event.Started{Budget: event.DefaultBudget}, event.Configured{Model: "coder"})
-	b.expect(tools.RunTestsTool, event.Observed{Tests: &report.Tests{Results: results}})
+	b.expect(tools.RunTestsTool, event.Observed{Tests: &domain.Tests{Results: results}})
 	return b
 }
 
 // located is a bench that has found one failing test and its suspect.
 func located(t *testing.T, name string) *bench {
-	b := newBench(t, name, report.Test{ID: "test_names.py::test_two_words", Outcome: report.Failed})
-	suspect := report.Suspect{Frame: report.Frame{Place: report.Place{Path: "names.py", Line: 3}}}
-	b.expect(tools.LocateFaultTool, event.Observed{Location: &report.Location{Lines: []report.Suspect{suspect}}})
+	b := newBench(t, name, domain.Test{ID: "test_names.py::test_two_words", Outcome: domain.Failed})
+	suspect := domain.Suspect{Frame: domain.Frame{Place: domain.Place{Path: "names.py", Line: 3}}}
+	b.expect(tools.LocateFaultTool, event.Observed{Location: &domain.Location{Lines: []domain.Suspect{suspect}}})
 	b.says(returning(solution))
 	return b
 }
@@ -80,7 +80,7 @@ func (b *bench) expect(tool string, observed event.Observed) string {
 }
 
 // searches expects a search, or with screens the screening of a model's patch.
-func (b *bench) searches(screens bool, found report.Search) (args tools.SearchRepairs) {
+func (b *bench) searches(screens bool, found domain.Search) (args tools.SearchRepairs) {
 	b.Helper()
 	testkit.Must(b, json.Unmarshal([]byte(b.expect(tools.SearchRepairsTool, event.Observed{Search: &found})), &args))
 	if screens != (len(args.Proposals) > 0) {
@@ -105,32 +105,32 @@ func (b *bench) reject(id, reason string) {
 	b.emit(event.Patched{Candidate: id})
 	b.expect(tools.CheckSyntaxTool, event.Observed{})
 	b.expect(tools.RunTestsTool, event.Observed{})
-	b.emit(event.Judged{Verdict: report.Verdict{Ruling: report.Verified}}, event.RolledBack{Rejected: true, Cause: reason})
+	b.emit(event.Judged{Verdict: domain.Verdict{Ruling: domain.Verified}}, event.RolledBack{Rejected: true, Cause: reason})
 }
 
-func survivors(strength report.Strength, ids ...string) report.Search {
-	found := report.Search{Strength: strength}
+func survivors(strength domain.Strength, ids ...string) domain.Search {
+	found := domain.Search{Strength: strength}
 	for _, id := range ids {
-		found.Survivors = append(found.Survivors, report.Candidate{ID: id, By: "search", Complete: true})
+		found.Survivors = append(found.Survivors, domain.Candidate{ID: id, By: "search", Complete: true})
 	}
 	return found
 }
 
 func TestRunsWithNothingToRepairEndAtOnce(t *testing.T) {
 	for _, name := range policy.Names {
-		b := newBench(t, name, report.Test{Outcome: report.Passed})
+		b := newBench(t, name, domain.Test{Outcome: domain.Passed})
 		b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "succeeded")
 	}
-	b := newBench(t, "auto", report.Test{ID: "test_dice", Outcome: report.Failed, Cause: report.Flaky})
+	b := newBench(t, "auto", domain.Test{ID: "test_dice", Outcome: domain.Failed, Cause: domain.Flaky})
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "escalated", "test_dice (flaky)")
 }
 
 func TestSearchGoesThroughItsSurvivorsAndThenResumes(t *testing.T) {
 	b := located(t, "search")
-	b.searches(false, survivors(report.Weak, "a", "b"))
+	b.searches(false, survivors(domain.Weak, "a", "b"))
 	b.reject("a", "no")
 	b.reject("b", "")
-	b.searches(false, report.Search{Tried: 40})
+	b.searches(false, domain.Search{Tried: 40})
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "failed", "40 small edits", "test_two_words", "names.py:3")
 	if len(b.requests) > 0 {
 		t.Error("the model was asked")
@@ -139,16 +139,16 @@ func TestSearchGoesThroughItsSurvivorsAndThenResumes(t *testing.T) {
 
 func TestAMarkReopensASpentSearch(t *testing.T) {
 	b := located(t, "search")
-	b.searches(false, report.Search{Spent: true})
-	b.emit(event.Commanded{Command: event.Command{Verb: event.MarkLine, Mark: report.Mark{Kind: report.MarkSuspect}}})
-	b.searches(false, report.Search{Spent: true})
+	b.searches(false, domain.Search{Spent: true})
+	b.emit(event.Commanded{Command: event.Command{Verb: event.MarkLine, Mark: domain.Mark{Kind: domain.MarkSuspect}}})
+	b.searches(false, domain.Search{Spent: true})
 	b.expect(tools.FinishTool, event.Observed{})
 }
 
 func TestTheModelIsAskedOnlyWhereTheSearchLeavesDoubt(t *testing.T) {
-	rivals := survivors(report.Moderate, "a", "b")
-	rivals.Disagreement = &report.Disagreement{}
-	for calls, found := range []report.Search{survivors(report.Strong, "a"), rivals, survivors(report.Weak, "a")} {
+	rivals := survivors(domain.Moderate, "a", "b")
+	rivals.Disagreement = &domain.Disagreement{}
+	for calls, found := range []domain.Search{survivors(domain.Strong, "a"), rivals, survivors(domain.Weak, "a")} {
 		b := located(t, "auto")
 		b.searches(false, found)
 		if calls > 0 {
@@ -163,17 +163,17 @@ func TestTheModelIsAskedOnlyWhereTheSearchLeavesDoubt(t *testing.T) {
 
 func TestAReasonForRejectingReachesTheModel(t *testing.T) {
 	b := located(t, "auto")
-	b.searches(false, survivors(report.Strong, "a", "b"))
+	b.searches(false, survivors(domain.Strong, "a", "b"))
 	b.reject("a", "keep the dots")
-	b.searches(true, survivors(report.Strong, "b"))
+	b.searches(true, survivors(domain.Strong, "b"))
 	b.wantIn(b.requests[0].Messages[1].Text, "keep the dots")
 }
 
 func TestNonsenseIsSampledAfreshAndThenGivenUpOn(t *testing.T) {
 	b := located(t, "auto")
 	b.says("Bananas.")
-	short := b.searches(false, report.Search{})
-	long := b.searches(false, report.Search{})
+	short := b.searches(false, domain.Search{})
+	long := b.searches(false, domain.Search{})
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "12 attempts", "no Python code")
 	if first, second := b.requests[0], b.requests[1]; short.Seconds >= long.Seconds || first.Temperature != 0 || second.Temperature == 0 || first.Seed == second.Seed {
 		t.Errorf("searched for %d s and %d s, and asked %+v", short.Seconds, long.Seconds, b.requests[:2])
@@ -183,8 +183,8 @@ func TestNonsenseIsSampledAfreshAndThenGivenUpOn(t *testing.T) {
 func TestAutoCarriesOnWithoutAModelThatFails(t *testing.T) {
 	b := located(t, "auto")
 	b.answer = func(model.Request) (model.Reply, error) { return model.Reply{}, errors.New("it is down") }
-	b.searches(false, report.Search{})
-	b.searches(false, report.Search{})
+	b.searches(false, domain.Search{})
+	b.searches(false, domain.Search{})
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "it is down")
 	if len(b.requests) != 1 {
 		t.Errorf("%d calls", len(b.requests))
@@ -211,14 +211,14 @@ func TestAPromptThatIsTooLongIsShortened(t *testing.T) {
 
 func TestALineThatIsOffLimitsIsNeverPatched(t *testing.T) {
 	b := located(t, "fixed")
-	for line, kind := range map[int]report.MarkKind{1: report.MarkSuspect, 3: report.MarkOffLimits} {
-		b.emit(event.Commanded{Command: event.Command{Verb: event.MarkLine, Mark: report.Mark{Place: report.Place{Path: "names.py", Line: line}, Kind: kind}}})
+	for line, kind := range map[int]domain.MarkKind{1: domain.MarkSuspect, 3: domain.MarkOffLimits} {
+		b.emit(event.Commanded{Command: event.Command{Verb: event.MarkLine, Mark: domain.Mark{Place: domain.Place{Path: "names.py", Line: line}, Kind: kind}}})
 	}
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "must not be changed")
 }
 
 func TestAnAgentThatCallsNothingFails(t *testing.T) {
-	b := newBench(t, "agent", report.Test{Outcome: report.Failed})
+	b := newBench(t, "agent", domain.Test{Outcome: domain.Failed})
 	b.says("Bananas.")
 	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "failed", "no tool call")
 }
@@ -236,9 +236,9 @@ func TestRestylingStaysOutOfThePatch(t *testing.T) {
 }
 
 func TestTheAgentMayNameASurvivorButNotElideCode(t *testing.T) {
-	b := newBench(t, "agent", report.Test{Outcome: report.Failed})
+	b := newBench(t, "agent", domain.Test{Outcome: domain.Failed})
 	b.says(`search_repairs()`)
-	b.searches(false, report.Search{Survivors: []report.Candidate{{ID: "c1", Edits: []report.Edit{{Path: "names.py", New: "found"}}}}})
+	b.searches(false, domain.Search{Survivors: []domain.Candidate{{ID: "c1", Edits: []domain.Edit{{Path: "names.py", New: "found"}}}}})
 	b.says(`apply_patch(candidate="c1")`)
 	b.wantIn(b.expect(tools.ApplyPatchTool, event.Observed{}), `"new":"found"`)
 	b.says(`apply_patch({"edits": [{"path": "names.py", "old": "return name", "new": "# ... rest unchanged"}]})`)
@@ -248,8 +248,8 @@ func TestTheAgentMayNameASurvivorButNotElideCode(t *testing.T) {
 func TestASearchReportsBeforeAShortTimeBudgetCutsItOff(t *testing.T) {
 	b := located(t, "search")
 	b.env.State.Budget.Seconds = 30
-	if args := b.searches(false, report.Search{}); args.Seconds != 15 {
+	if args := b.searches(false, domain.Search{}); args.Seconds != 15 {
 		t.Errorf("the first search may take %d s", args.Seconds)
 	}
-	b.searches(false, survivors(report.Strong, "a"))
+	b.searches(false, survivors(domain.Strong, "a"))
 }

@@ -5,7 +5,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // round is the steps taken since the checkpoint last changed, oldest first.
@@ -34,7 +34,7 @@ func (r round) searches() round {
 }
 
 // untried returns the survivors of the newest search that have not had their trial, best first.
-func untried(state *event.State) []report.Candidate {
+func untried(state *event.State) []domain.Candidate {
 	if state.Search == nil {
 		return nil
 	}
@@ -50,7 +50,7 @@ func untried(state *event.State) []report.Candidate {
 			tried[proposal.Candidate] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(state.Search.Survivors), func(c report.Candidate) bool { return tried[c.ID] })
+	return slices.DeleteFunc(slices.Clone(state.Search.Survivors), func(c domain.Candidate) bool { return tried[c.ID] })
 }
 
 // answered returns the model calls that ran to their end and were not rewound.

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"patchpilot/agent/policy/rewrite"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // mostWeighed bounds the parsing that one reply can cause.
@@ -18,12 +18,12 @@ const mostWeighed = 24
 
 // essential returns the edits that change what the code does, so that a model's habits with
 // brackets, quotes and line breaks stay out of the diff. It refuses edits that do not compile.
-func essential(ctx context.Context, code source.Code, edits []report.Edit) ([]report.Edit, error) {
+func essential(ctx context.Context, code source.Code, edits []domain.Edit) ([]domain.Edit, error) {
 	texts, err := code.Edited(ctx, edits)
 	if err != nil {
 		return nil, err
 	}
-	var kept []report.Edit
+	var kept []domain.Edit
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		after, err := code.Parser.Parse(ctx, texts[path])
 		if err != nil {
@@ -32,7 +32,7 @@ func essential(ctx context.Context, code source.Code, edits []report.Edit) ([]re
 		if after.Err != nil {
 			return nil, fmt.Errorf("it does not compile (%s)", after.Err.Message)
 		}
-		own := slices.DeleteFunc(slices.Clone(edits), func(edit report.Edit) bool { return edit.Path != path })
+		own := slices.DeleteFunc(slices.Clone(edits), func(edit domain.Edit) bool { return edit.Path != path })
 		for i := min(len(own), mostWeighed) - 1; i >= 0; i-- {
 			fewer := slices.Delete(slices.Clone(own), i, i+1)
 			if rewords(own[i]) && givesTree(ctx, code, path, fewer, after.Root) {
@@ -48,9 +48,9 @@ func essential(ctx context.Context, code source.Code, edits []report.Edit) ([]re
 }
 
 // rewords is false for an insertion or a deletion, which may be one half of a comment that moved.
-func rewords(edit report.Edit) bool { return edit.Old != "" && edit.New != "" }
+func rewords(edit domain.Edit) bool { return edit.Old != "" && edit.New != "" }
 
-func givesTree(ctx context.Context, code source.Code, path string, edits []report.Edit, want *syntax.Node) bool {
+func givesTree(ctx context.Context, code source.Code, path string, edits []domain.Edit, want *python.Node) bool {
 	text, err := code.Text(ctx, path)
 	if err == nil {
 		text, err = patch.Apply(text, edits)
@@ -62,6 +62,6 @@ func givesTree(ctx context.Context, code source.Code, path string, edits []repor
 	return err == nil && file.Err == nil && sameTree(file.Root, want)
 }
 
-func sameTree(a, b *syntax.Node) bool {
+func sameTree(a, b *python.Node) bool {
 	return a.Kind == b.Kind && a.Field == b.Field && slices.Equal(a.Attrs, b.Attrs) && slices.EqualFunc(a.Children, b.Children, sameTree)
 }

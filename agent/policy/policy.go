@@ -12,7 +12,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/source"
 )
 
@@ -61,7 +61,7 @@ func NeedsModel(name string) bool { return name != "auto" && name != "search" }
 func UsesModel(name string) bool { return name != "search" }
 
 func call(tool string, args any, reason string) event.Action {
-	encoded, _ := report.JSON(args) // the tools' arguments are plain data
+	encoded, _ := domain.JSON(args) // the tools' arguments are plain data
 	return event.Action{Tool: tool, Args: encoded, Reason: reason}
 }
 

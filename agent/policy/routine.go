@@ -6,7 +6,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // scarceSteps is the number of steps left below which none is spent on check_syntax: the test run
@@ -63,24 +63,24 @@ func finish(ending event.Ending, cause string) event.Action {
 	return call(tools.FinishTool, tools.Finish{Outcome: string(ending), Summary: cause}, reason)
 }
 
-func apply(candidate report.Candidate) event.Action {
+func apply(candidate domain.Candidate) event.Action {
 	reason := "Try a patch: " + cmp.Or(candidate.Idea, "it survived the search")
 	action := call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: candidate.Edits, Candidate: candidate.ID}, reason)
 	action.By = candidate.By
 	return action
 }
 
-func withCauses(tests []report.Test) string {
+func withCauses(tests []domain.Test) string {
 	var names []string
 	for _, test := range tests {
 		names = append(names, fmt.Sprintf("%s (%s)", test.ID, test.Cause))
 	}
-	return report.Few(names)
+	return domain.Few(names)
 }
 
 // giveUp ends the run with what was tried, what still fails, and where a person might look.
 func giveUp(state *event.State, tried string) event.Action {
-	cause := fmt.Sprintf("%s; still failing: %s", tried, report.Few(report.IDs(state.CheckpointTests.Repairable())))
+	cause := fmt.Sprintf("%s; still failing: %s", tried, domain.Few(domain.IDs(state.CheckpointTests.Repairable())))
 	if state.Location != nil && len(state.Location.Lines) > 0 {
 		cause += "; the likeliest line is " + state.Location.Lines[0].String()
 	}

@@ -7,7 +7,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // stage is a search, and then samples from the model until there have been so many in all.
@@ -79,13 +79,13 @@ func screening(ctx context.Context, writer *writer, samples int) (event.Action, 
 		return event.Action{}, false
 	}
 	const nearMissSeconds = 10
-	args := tools.SearchRepairs{Proposals: []report.Candidate{candidate}, Seconds: nearMissSeconds}
+	args := tools.SearchRepairs{Proposals: []domain.Candidate{candidate}, Seconds: nearMissSeconds}
 	return call(tools.SearchRepairsTool, args, "Test the model's patch: "+candidate.Idea), true
 }
 
 // secondOpinions is how many samples the model gets before the search's best patch goes on trial.
-func secondOpinions(state *event.State, best report.Candidate) int {
-	weak := state.Search.Strength == report.Weak
+func secondOpinions(state *event.State, best domain.Candidate) int {
+	weak := state.Search.Strength == domain.Weak
 	gaveReason := func(p event.Proposal) bool { return p.Fate == event.WasRejected && p.Cause != "" }
 	switch {
 	case weak && !best.Complete: // once kept, a lucky half-fix would be in the way of the real one
@@ -133,5 +133,5 @@ func searchAccount(state *event.State) string {
 	if tried == 0 {
 		return "the search had no edit to try"
 	}
-	return fmt.Sprintf("the search found no acceptable patch among %s", report.Count(tried, "small edit"))
+	return fmt.Sprintf("the search found no acceptable patch among %s", domain.Count(tried, "small edit"))
 }

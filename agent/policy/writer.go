@@ -12,8 +12,8 @@ import (
 	"patchpilot/agent/policy/rewrite"
 	"patchpilot/model"
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // resampling is the temperature of every reply to a prompt but the first, which is the model's best guess.
@@ -57,7 +57,7 @@ func (w *writer) ask(ctx context.Context, build func() (purpose string, request 
 }
 
 // propose returns the first new patch that compiles, from at most so many replies since the last news.
-func (w *writer) propose(ctx context.Context, samples int) (report.Candidate, bool) {
+func (w *writer) propose(ctx context.Context, samples int) (domain.Candidate, bool) {
 	for w.fault == nil && replies(callsSinceNews(w.State))+w.replies < samples {
 		attempt := replies(w.State.Calls[min(w.State.Thread, len(w.State.Calls)):]) + w.replies
 		var repair prompt.Repair
@@ -75,16 +75,16 @@ func (w *writer) propose(ctx context.Context, samples int) (report.Candidate, bo
 		if w.fault != nil {
 			break
 		}
-		var edits []report.Edit
+		var edits []domain.Edit
 		if edits, w.complaint = w.editsOf(ctx, repair.Task, reply); w.complaint == nil {
-			return report.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(reply.Text), "rewrites "+repair.Subject), Edits: edits}, true
+			return domain.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(reply.Text), "rewrites "+repair.Subject), Edits: edits}, true
 		}
 	}
-	return report.Candidate{}, false
+	return domain.Candidate{}, false
 }
 
 // editsOf reads a reply, and refuses what is not worth a test run. Its error is worded for the model.
-func (w *writer) editsOf(ctx context.Context, task rewrite.Task, reply model.Reply) ([]report.Edit, error) {
+func (w *writer) editsOf(ctx context.Context, task rewrite.Task, reply model.Reply) ([]domain.Edit, error) {
 	if reply.CutOff {
 		return nil, rewrite.ErrCutOff
 	}
@@ -123,7 +123,7 @@ func (w *writer) tried(ctx context.Context) []string {
 }
 
 // fingerprint is "" for edits that cannot be made.
-func (w *writer) fingerprint(ctx context.Context, edits []report.Edit) string {
+func (w *writer) fingerprint(ctx context.Context, edits []domain.Edit) string {
 	texts, err := w.Code.Edited(ctx, edits)
 	if err != nil {
 		return ""
@@ -146,7 +146,7 @@ func (w *writer) account(conjunction string) string {
 	case asked == 0:
 		return ""
 	}
-	account := fmt.Sprintf("%sthe model gave no working patch in %s", conjunction, report.Count(asked, "attempt"))
+	account := fmt.Sprintf("%sthe model gave no working patch in %s", conjunction, domain.Count(asked, "attempt"))
 	if w.complaint != nil {
 		account += fmt.Sprintf(" (of the last: %v)", w.complaint)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Machine is where a run took place. Runs from different machines may be counted together, but
@@ -33,5 +33,5 @@ func ThisMachine() Machine {
 
 func (m Machine) String() string {
 	return fmt.Sprintf("%s, %s, %s, %d GB; Python %s, %s, %s at a time",
-		m.System, m.Processor, report.Count(m.Cores, "core"), m.MemoryGB, m.Python, m.Sandbox, report.Count(m.Jobs, "repair"))
+		m.System, m.Processor, domain.Count(m.Cores, "core"), m.MemoryGB, m.Python, m.Sandbox, domain.Count(m.Jobs, "repair"))
 }

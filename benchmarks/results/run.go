@@ -4,7 +4,7 @@ package results
 
 import (
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Format is the version of the files. It changes when an older reader would misread them.
@@ -101,7 +101,7 @@ type Settings struct {
 	Seed    int          `json:"seed"`
 	Budget  event.Budget `json:"budget"` // before any cut that the condition makes
 
-	MinEvidence report.Strength `json:"min_evidence,omitempty"` // empty in format 1
+	MinEvidence domain.Strength `json:"min_evidence,omitempty"` // empty in format 1
 }
 
 // Update tells a watcher that a run has begun or has finished.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"patchpilot/benchmarks/results"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // section is a part of the report, in a form that both text and Markdown can be written from.
@@ -54,11 +54,11 @@ func (s *Summary) repairs() section {
 		missing += c.Missing
 	}
 	if missing > 0 {
-		part.notes = append(part.notes, fmt.Sprintf("Incomplete: no result for %s. Finish the benchmark, or add its other shards.", report.Count(missing, "run")))
+		part.notes = append(part.notes, fmt.Sprintf("Incomplete: no result for %s. Finish the benchmark, or add its other shards.", domain.Count(missing, "run")))
 	}
 	unhidden := s.where(func(run results.Run) bool { return run.Measured() && run.Hidden == nil })
 	if n := len(distinct(unhidden, func(run results.Run) string { return run.Task })); n > 0 {
-		part.notes = append(part.notes, fmt.Sprintf("For %s without hidden tests, repaired means only accepted, and no patch is counted as right or wrong.", report.Count(n, "task")))
+		part.notes = append(part.notes, fmt.Sprintf("For %s without hidden tests, repaired means only accepted, and no patch is counted as right or wrong.", domain.Count(n, "task")))
 	}
 	if slices.ContainsFunc(s.Runs, func(run results.Run) bool { _, known := run.Accepted(); return run.Measured() && !known }) {
 		part.notes = append(part.notes, "These results are in format 1, where every passing patch counted. Which of them would be accepted on their evidence is not known.")
@@ -110,7 +110,7 @@ func (s *Summary) comparison() section {
 		table = append(table, []string{pair.A, pair.B, strconv.Itoa(pair.OnlyA), strconv.Itoa(pair.OnlyB), probability(pair.P), probability(pair.Holm)})
 	}
 	return section{
-		title: fmt.Sprintf("Differences, on the %s that every condition ran", report.Count(c.Tasks, "task")),
+		title: fmt.Sprintf("Differences, on the %s that every condition ran", domain.Count(c.Tasks, "task")),
 		table: table,
 		notes: []string{fmt.Sprintf("Cochran's Q(%d) = %.2f, p = %s", c.Cochran.Degrees, c.Cochran.Q, probability(c.Cochran.P))},
 	}
@@ -159,7 +159,7 @@ func (s *Summary) method() section {
 	settings, budget := runs[0].Settings, runs[0].Settings.Budget
 	notes := []string{
 		fmt.Sprintf("PatchPilot %s, %s, seed %d", settings.Version, s.subject(), settings.Seed),
-		fmt.Sprintf("Budget: %s, %s, %s, %gs", report.Count(budget.Steps, "step"), report.Count(budget.ToolCalls, "tool call"), report.Count(budget.Patches, "patch attempt"), budget.Seconds),
+		fmt.Sprintf("Budget: %s, %s, %s, %gs", domain.Count(budget.Steps, "step"), domain.Count(budget.ToolCalls, "tool call"), domain.Count(budget.Patches, "patch attempt"), budget.Seconds),
 	}
 	if settings.MinEvidence != "" {
 		notes = append(notes, fmt.Sprintf("Accepted with at least %s evidence", settings.MinEvidence))
@@ -174,7 +174,7 @@ func (s *Summary) method() section {
 
 // subject says what was measured, as in "builtin, with qwen2.5-coder:7b".
 func (s *Summary) subject() string {
-	suites := report.Few(distinct(s.Runs, func(run results.Run) string { return run.Suite }))
+	suites := domain.Few(distinct(s.Runs, func(run results.Run) string { return run.Suite }))
 	if models := distinct(s.where(results.Run.Measured), func(run results.Run) string { return run.Settings.Model }); len(models) > 0 {
 		return suites + ", with " + models[0]
 	}

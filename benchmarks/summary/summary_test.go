@@ -12,7 +12,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/benchmarks/results"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // runsOf makes a run for each letter: Repaired, Overfit, Failed or Broken; r and o are the same
@@ -24,7 +24,7 @@ func runsOf(condition, outcomes string) (runs []results.Run) {
 			Metrics: results.Metrics{Visible: letter != 'F', Seconds: float64(i + 1), Attempts: 2, RolledBack: 1, Offered: 3, Invalid: 1, Tested: 2, Harmless: 2, ModelCalls: 4, Discarded: 1},
 			Hidden:  &results.Hidden{Passed: letter == 'R' || letter == 'r', Cause: "a hidden test fails"},
 		}
-		run.Settings.MinEvidence = report.Strong
+		run.Settings.MinEvidence = domain.Strong
 		switch letter {
 		case 'r', 'o':
 			run.Suggestion, run.Doubt = true, "A rival differs."

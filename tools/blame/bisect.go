@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/git"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -62,7 +62,7 @@ func (f *finder) bisectLine(ctx context.Context, from, until string, most int) (
 		if far == len(commits) && until != "" {
 			next = far - 1
 		}
-		f.Progress(report.Progress{Text: "trying the source before " + report.ShortID(commits[next].ID)})
+		f.Progress(domain.Progress{Text: "trying the source before " + domain.ShortID(commits[next].ID)})
 		var result warm.Result
 		result, err = f.tryCommit(ctx, commits[next].Parents[0])
 		switch {

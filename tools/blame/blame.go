@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/git"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
@@ -27,9 +27,9 @@ const (
 type Request struct {
 	Code     source.Code
 	Pool     *warm.Pool
-	Tests    *report.Tests
+	Tests    *domain.Tests
 	Since    string // a commit at which the tests passed, or "" to look for one
-	Progress func(report.Progress)
+	Progress func(domain.Progress)
 }
 
 type finder struct {
@@ -42,25 +42,25 @@ type finder struct {
 }
 
 // Find never fails for want of history: the result's Note says what was missing.
-func Find(ctx context.Context, request Request) (*report.Blame, error) {
+func Find(ctx context.Context, request Request) (*domain.Blame, error) {
 	repository, err := git.Open(ctx, request.Code.Workspace.Project())
 	if err != nil {
-		return &report.Blame{Note: err.Error()}, ctx.Err()
+		return &domain.Blame{Note: err.Error()}, ctx.Err()
 	}
 	f := &finder{Request: request, repository: repository, states: map[string]state{}}
 	found, err := f.find(ctx)
 	if err != nil {
-		return &report.Blame{Note: "the history could not be searched: " + err.Error()}, ctx.Err()
+		return &domain.Blame{Note: "the history could not be searched: " + err.Error()}, ctx.Err()
 	}
 	return found, nil
 }
 
-func (f *finder) find(ctx context.Context) (found *report.Blame, err error) {
+func (f *finder) find(ctx context.Context) (found *domain.Blame, err error) {
 	if f.coverage, err = f.Pool.Cover(ctx, f.Tests); err != nil {
 		return nil, err
 	}
 	failing := warm.Spread(f.Tests.Repairable(), 1)
-	f.failing = report.IDs(failing[:min(len(failing), mostTests)])
+	f.failing = domain.IDs(failing[:min(len(failing), mostTests)])
 	f.paths = f.relevantPaths()
 
 	if found, err = f.blameUncommitted(ctx); err != nil {
@@ -77,7 +77,7 @@ func (f *finder) find(ctx context.Context) (found *report.Blame, err error) {
 	}
 	guilty, fixed, err := f.bisect(ctx)
 	if err != nil || guilty == nil {
-		return &report.Blame{Note: f.whyNot(found.Updated)}, err
+		return &domain.Blame{Note: f.whyNot(found.Updated)}, err
 	}
 	if found, err = f.blameCommit(ctx, *guilty, fixed); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (f *finder) find(ctx context.Context) (found *report.Blame, err error) {
 }
 
 // blameUncommitted returns the hunks since HEAD. Those since the index are suspected first.
-func (f *finder) blameUncommitted(ctx context.Context) (*report.Blame, error) {
+func (f *finder) blameUncommitted(ctx context.Context) (*domain.Blame, error) {
 	head, err := f.stateAt(ctx, "HEAD")
 	if err != nil {
 		return nil, err
@@ -104,8 +104,8 @@ func (f *finder) blameUncommitted(ctx context.Context) (*report.Blame, error) {
 }
 
 // blameAmong marks the guilty hunks, if to undo some makes a failing test pass.
-func (f *finder) blameAmong(ctx context.Context, since state, name string) (*report.Blame, error) {
-	found := &report.Blame{Hunks: slices.Clone(since.hunks)}
+func (f *finder) blameAmong(ctx context.Context, since state, name string) (*domain.Blame, error) {
+	found := &domain.Blame{Hunks: slices.Clone(since.hunks)}
 	guilty, fixed, err := f.minimise(ctx, since.undoable())
 	for i, hunk := range found.Hunks {
 		found.Hunks[i].Guilty = slices.Contains(guilty, hunk)
@@ -118,7 +118,7 @@ func (f *finder) blameAmong(ctx context.Context, since state, name string) (*rep
 
 // blameCommit looks among the differences between the commit's parent and today, so that the hunks
 // can be undone as they stand. Those that later commits made are left out unless they are guilty.
-func (f *finder) blameCommit(ctx context.Context, commit git.Commit, fixed []string) (*report.Blame, error) {
+func (f *finder) blameCommit(ctx context.Context, commit git.Commit, fixed []string) (*domain.Blame, error) {
 	before, err := f.stateAt(ctx, commit.Parents[0])
 	if err != nil {
 		return nil, err
@@ -128,12 +128,12 @@ func (f *finder) blameCommit(ctx context.Context, commit git.Commit, fixed []str
 		return nil, err
 	}
 	f.failing = fixed
-	isLater := func(hunk report.Hunk) bool { return slices.Contains(after.hunks, hunk) }
-	name := report.ShortID(commit.Parents[0])
+	isLater := func(hunk domain.Hunk) bool { return slices.Contains(after.hunks, hunk) }
+	name := domain.ShortID(commit.Parents[0])
 	found, err := f.blameAmong(ctx, state{hunks: slices.DeleteFunc(slices.Clone(before.hunks), isLater), added: before.added}, name)
 	if err == nil && len(found.Tests) == 0 {
 		found, err = f.blameAmong(ctx, before, name)
-		found.Hunks = slices.DeleteFunc(found.Hunks, func(hunk report.Hunk) bool { return isLater(hunk) && !hunk.Guilty })
+		found.Hunks = slices.DeleteFunc(found.Hunks, func(hunk domain.Hunk) bool { return isLater(hunk) && !hunk.Guilty })
 	}
 	found.Good, found.Commit = name, &commit.Commit
 	return found, err
@@ -141,12 +141,12 @@ func (f *finder) blameCommit(ctx context.Context, commit git.Commit, fixed []str
 
 // explain adds how the good run differs from the bad one, and whether the change looks meant.
 // The change runs from the good commit to another or, if that is "", to today.
-func (f *finder) explain(ctx context.Context, found *report.Blame, good, commit string) *report.Blame {
+func (f *finder) explain(ctx context.Context, found *domain.Blame, good, commit string) *domain.Blame {
 	guilty := found.Guilty()
 	if len(guilty) == 0 {
-		return &report.Blame{Note: "the tests pass before " + found.Culprit() + ", but not in every run"}
+		return &domain.Blame{Note: "the tests pass before " + found.Culprit() + ", but not in every run"}
 	}
-	drifts, _ := f.Pool.Drift(ctx, report.Undo(guilty), found.Tests[:1]) // the hunks are worth having without
+	drifts, _ := f.Pool.Drift(ctx, domain.Undo(guilty), found.Tests[:1]) // the hunks are worth having without
 	for _, drift := range drifts[:min(len(drifts), mostDrifts)] {
 		drift.Before, drift.After = drift.After, drift.Before
 		found.Drifts = append(found.Drifts, drift)
@@ -173,15 +173,15 @@ func (f *finder) whyNot(testIsNew bool) string {
 	return "the tests fail with the source of " + earlier + " too, so the cause is older, or in the environment"
 }
 
-func (f *finder) test(id string) report.Test {
-	return f.Tests.Results[slices.IndexFunc(f.Tests.Results, func(test report.Test) bool { return test.ID == id })]
+func (f *finder) test(id string) domain.Test {
+	return f.Tests.Results[slices.IndexFunc(f.Tests.Results, func(test domain.Test) bool { return test.ID == id })]
 }
 
 // try runs the failing tests with each set of hunks undone.
-func (f *finder) try(ctx context.Context, sets ...[]report.Hunk) ([]warm.Result, error) {
+func (f *finder) try(ctx context.Context, sets ...[]domain.Hunk) ([]warm.Result, error) {
 	trials := make([]warm.Trial, len(sets))
 	for i, hunks := range sets {
-		trials[i] = warm.Trial{Edits: report.Undo(hunks), Failing: f.failing, All: true, Patience: patience}
+		trials[i] = warm.Trial{Edits: domain.Undo(hunks), Failing: f.failing, All: true, Patience: patience}
 	}
 	results, err := f.Pool.Try(ctx, trials)
 	for i := range results {

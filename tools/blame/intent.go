@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // testsChanged reports whether a change touches any test, and whether the file of a failing one has been touched since.
@@ -33,15 +32,15 @@ func (f *finder) testsChanged(ctx context.Context, good, commit string) (anyTest
 func (f *finder) crashes(ctx context.Context) bool {
 	return slices.ContainsFunc(f.failing, func(id string) bool {
 		test := f.test(id)
-		if len(test.Frames) == 0 || test.Cause == report.Hang {
-			return test.Cause == report.Hang
+		if len(test.Frames) == 0 || test.Cause == domain.Hang {
+			return test.Cause == domain.Hang
 		}
 		last := test.Frames[len(test.Frames)-1]
 		file, err := f.Code.File(ctx, last.Path)
 		if err != nil || f.Code.Workspace.IsTest(last.Path) {
 			return false
 		}
-		return file.Root == nil || !file.Root.StatementAt(last.Line).Is("Raise", "Assert")
+		return file.Root == nil || !file.Root.StatementAt(last.Line).Is(python.Raise, python.Assert)
 	})
 }
 
@@ -49,7 +48,7 @@ var comment = regexp.MustCompile(`(?m)(?:^|\s)#\s*(\S.*)$`)
 
 // intent says why the guilty hunks look meant: all that they change is a constant, a message or a
 // format, and something else agrees with the new value.
-func (f *finder) intent(ctx context.Context, found *report.Blame, good, commit string) string {
+func (f *finder) intent(ctx context.Context, found *domain.Blame, good, commit string) string {
 	values, described := f.newValues(ctx, found.Guilty())
 	if len(values) == 0 {
 		return ""
@@ -71,7 +70,7 @@ func (f *finder) intent(ctx context.Context, found *report.Blame, good, commit s
 	prose = prose[:min(len(prose), mostDataFiles)]
 	before, after := f.changedBetween(ctx, good, commit, prose)
 	for _, file := range prose {
-		if slices.ContainsFunc(patch.Edits(file, before[file], after[file]), func(edit report.Edit) bool { return agrees(edit.New) && !agrees(edit.Old) }) {
+		if slices.ContainsFunc(patch.Edits(file, before[file], after[file]), func(edit domain.Edit) bool { return agrees(edit.New) && !agrees(edit.Old) }) {
 			return file + " agrees with it"
 		}
 	}
@@ -83,8 +82,8 @@ func (f *finder) intent(ctx context.Context, found *report.Blame, good, commit s
 
 // newValues returns the literals that hunks bring in, or nothing if they change more than literals. If
 // the kind of literal is enough to show intent, described says so.
-func (f *finder) newValues(ctx context.Context, hunks []report.Hunk) (values []string, described string) {
-	files, err := f.Code.Compare(ctx, report.Undo(hunks))
+func (f *finder) newValues(ctx context.Context, hunks []domain.Hunk) (values []string, described string) {
+	files, err := f.Code.Compare(ctx, domain.Undo(hunks))
 	if err != nil || len(files) == 0 {
 		return nil, ""
 	}
@@ -92,7 +91,7 @@ func (f *finder) newValues(ctx context.Context, hunks []report.Hunk) (values []s
 		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
 			return nil, ""
 		}
-		for _, d := range syntax.Diff(file.After.Root, file.Before.Root) {
+		for _, d := range python.Diff(file.After.Root, file.Before.Root) {
 			if !isLiteral(d) {
 				return nil, ""
 			}
@@ -102,7 +101,7 @@ func (f *finder) newValues(ctx context.Context, hunks []report.Hunk) (values []s
 					values = append(values, value)
 				}
 				switch name := assignedName(n); {
-				case len(d.Old) == 1 && n.Attr("type") == "str" && naming.Misspells(value, d.Old[0].Attr("value")):
+				case len(d.Old) == 1 && n.Attr("type") == "str" && python.Misspells(value, d.Old[0].Attr("value")):
 				case name != "" && name == strings.ToUpper(name):
 					described = "it gives the constant " + name + " a new value"
 				case strings.Contains(value, " "):
@@ -115,17 +114,17 @@ func (f *finder) newValues(ctx context.Context, hunks []report.Hunk) (values []s
 }
 
 // isLiteral reports whether a difference is one of constants alone, in an f-string or not.
-func isLiteral(d syntax.Difference) bool {
-	return !slices.ContainsFunc(slices.Concat(d.Old, d.New), func(n *syntax.Node) bool {
-		return n.Enclosing("JoinedStr") == nil && !n.Is("JoinedStr") && n.Has(func(part *syntax.Node) bool {
-			return !part.Is("Constant", "UnaryOp", "BinOp", "Tuple", "List", "Set", "Dict")
+func isLiteral(d python.Difference) bool {
+	return !slices.ContainsFunc(slices.Concat(d.Old, d.New), func(n *python.Node) bool {
+		return n.Enclosing(python.JoinedStr) == nil && !n.Is(python.JoinedStr) && n.Has(func(part *python.Node) bool {
+			return !part.Is(python.Constant, python.UnaryOp, python.BinOp, python.Tuple, python.List, python.Set, python.Dict)
 		})
 	})
 }
 
 // assignedName returns the variable to which the statement around a node assigns, or "".
-func assignedName(n *syntax.Node) string {
-	if statement := n.Enclosing("Assign", "AnnAssign"); statement != nil {
+func assignedName(n *python.Node) string {
+	if statement := n.Enclosing(python.Assign, python.AnnAssign); statement != nil {
 		return statement.Children[0].Attr("id")
 	}
 	return ""

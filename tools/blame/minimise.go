@@ -8,7 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const (
@@ -18,15 +18,15 @@ const (
 
 // minimise returns a smallest set of hunks that it finds, without which as many failing tests pass as
 // can, and those tests. To undo the whole change need not help: a test may use something new.
-func (f *finder) minimise(ctx context.Context, hunks []report.Hunk) (guilty []report.Hunk, fixed []string, err error) {
+func (f *finder) minimise(ctx context.Context, hunks []domain.Hunk) (guilty []domain.Hunk, fixed []string, err error) {
 	if len(hunks) == 0 {
 		return nil, nil, nil
 	}
-	f.Progress(report.Progress{Text: "undoing hunks, to find the guilty ones"})
+	f.Progress(domain.Progress{Text: "undoing hunks, to find the guilty ones"})
 	// One hunk that the tests run is the usual answer, and the cheapest to try.
-	run := slices.DeleteFunc(slices.Clone(hunks), func(hunk report.Hunk) bool { return !f.isRun(hunk) })
+	run := slices.DeleteFunc(slices.Clone(hunks), func(hunk domain.Hunk) bool { return !f.isRun(hunk) })
 	sets := slices.Collect(slices.Chunk(run[:min(len(run), mostSingles)], 1))
-	for _, round := range [][][]report.Hunk{sets, {hunks}} {
+	for _, round := range [][][]domain.Hunk{sets, {hunks}} {
 		results, err := f.try(ctx, round...)
 		if err != nil {
 			return nil, nil, err
@@ -40,7 +40,7 @@ func (f *finder) minimise(ctx context.Context, hunks []report.Hunk) (guilty []re
 			break
 		}
 	}
-	willDo := func(hunks []report.Hunk) (bool, error) {
+	willDo := func(hunks []domain.Hunk) (bool, error) {
 		results, err := f.try(ctx, hunks)
 		return err == nil && lo.Every(results[0].Fixed, fixed), err
 	}
@@ -59,7 +59,7 @@ var definedName = regexp.MustCompile(`(?m)^\s*(?:async def|def|class) (\w+)`)
 
 // withCallees adds the new functions that guilty hunks call and the failing tests run. To undo the
 // call is enough for the tests, but the slip may as well be in the function.
-func (f *finder) withCallees(guilty, all []report.Hunk) []report.Hunk {
+func (f *finder) withCallees(guilty, all []domain.Hunk) []domain.Hunk {
 	guilty = slices.Clone(guilty)
 	for i := 0; i < len(guilty); i++ {
 		for _, hunk := range all {
@@ -75,10 +75,10 @@ func (f *finder) withCallees(guilty, all []report.Hunk) []report.Hunk {
 }
 
 // isRun reports whether a failing test runs a hunk's lines, or the line on either side of them.
-func (f *finder) isRun(hunk report.Hunk) bool {
+func (f *finder) isRun(hunk domain.Hunk) bool {
 	for line := hunk.Line - 1; line <= hunk.Line+strings.Count(hunk.New, "\n"); line++ {
 		for _, test := range f.failing {
-			if f.coverage.LastStep(test, report.Place{Path: hunk.Path, Line: line}) > 0 {
+			if f.coverage.LastStep(test, domain.Place{Path: hunk.Path, Line: line}) > 0 {
 				return true
 			}
 		}

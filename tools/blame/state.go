@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/git"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -22,12 +22,12 @@ var dataEndings = strings.Fields(".json .yaml .yml .toml .ini .cfg .csv .tsv .sq
 
 // state is how today's source differs from that of a commit.
 type state struct {
-	hunks []report.Hunk
+	hunks []domain.Hunk
 	added []string // files that the commit lacks. They stay, since today's tests may import them.
 }
 
-func (s state) undoable() []report.Hunk {
-	return slices.DeleteFunc(slices.Clone(s.hunks), func(hunk report.Hunk) bool { return slices.Contains(s.added, hunk.Path) })
+func (s state) undoable() []domain.Hunk {
+	return slices.DeleteFunc(slices.Clone(s.hunks), func(hunk domain.Hunk) bool { return slices.Contains(s.added, hunk.Path) })
 }
 
 // relevantPaths lists the modules that the failing tests load and the data that they might, among the
@@ -39,7 +39,7 @@ func (f *finder) relevantPaths() []string {
 	}
 	everyModule := false
 	for _, id := range f.failing {
-		everyModule = everyModule || f.test(id).Cause == report.Collection
+		everyModule = everyModule || f.test(id).Cause == domain.Collection
 		for _, place := range f.coverage.Lines(id) {
 			loaded[place.Path] = true
 		}
@@ -87,7 +87,7 @@ func (f *finder) stateAt(ctx context.Context, commit string) (state, error) {
 			}
 		}
 		for _, undo := range patch.Edits(file, now, before) {
-			s.hunks = append(s.hunks, report.Hunk{Place: report.Place{Path: file, Line: undo.Line}, Old: undo.New, New: undo.Old})
+			s.hunks = append(s.hunks, domain.Hunk{Place: domain.Place{Path: file, Line: undo.Line}, Old: undo.New, New: undo.Old})
 		}
 	}
 	f.states[commit] = s

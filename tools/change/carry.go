@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 // spot is a piece of a file's text, and what is to stand there.
 type spot struct {
 	path       string
-	file       *syntax.File
-	node       *syntax.Node
+	file       *python.File
+	node       *python.Node
 	start, end int
 	text       string
 }
@@ -57,7 +57,7 @@ func (g *generator) mentions(ctx context.Context, name string, visit func(spot))
 
 func (g *generator) isSuspect(s spot) bool {
 	statement := s.file.Root.StatementAt(s.node.Line)
-	return g.suspects[report.Place{Path: s.path, Line: s.node.Line}] || statement != nil && g.suspects[report.Place{Path: s.path, Line: statement.Line}]
+	return g.suspects[domain.Place{Path: s.path, Line: s.node.Line}] || statement != nil && g.suspects[domain.Place{Path: s.path, Line: statement.Line}]
 }
 
 // carryRename renames all that is left of a name if that completes the rename of a definition, and
@@ -82,13 +82,13 @@ func (g *generator) carryRename(ctx context.Context, r rename) {
 	if (oldDefined == 0) != (newDefined == 0) {
 		// A variable of some function may have the same name by chance.
 		outer := slices.DeleteFunc(slices.Clone(spots), func(s spot) bool {
-			return s.node.Is("arg", "keyword") || s.node.Is("Name") && s.node.EnclosingFunction().Binds(r.from)
+			return s.node.Is(python.Arg, python.Keyword) || s.node.Is(python.Name) && s.node.EnclosingFunction().Binds(r.from)
 		})
 		g.offer(template, idea, editsAt(outer), rank.Is("carry-rename/everywhere"))
 	}
-	done := map[*syntax.Node]bool{}
+	done := map[*python.Node]bool{}
 	for _, s := range spots {
-		if !g.isSuspect(s) && !s.node.IsFunction() && !s.node.Is("arg") {
+		if !g.isSuspect(s) && !s.node.IsFunction() && !s.node.Is(python.Arg) {
 			continue
 		}
 		g.offer(template, idea, editsAt([]spot{s}), rank.Is("carry/one-place"))
@@ -100,8 +100,8 @@ func (g *generator) carryRename(ctx context.Context, r rename) {
 }
 
 // definesOuter reports whether a node defines a name that other functions can use.
-func definesOuter(n *syntax.Node) bool {
-	return n.IsFunction() || n.Is("ClassDef") || n.Attr("ctx") == "Store" && (n.Is("Attribute") || n.EnclosingFunction() == nil)
+func definesOuter(n *python.Node) bool {
+	return n.IsFunction() || n.Is(python.ClassDef) || n.Attr("ctx") == "Store" && (n.Is(python.Attribute) || n.EnclosingFunction() == nil)
 }
 
 // signature is a def whose parameters the change alters.
@@ -113,9 +113,9 @@ type signature struct {
 func (c *Change) signatures() []signature {
 	var found []signature
 	for _, path := range slices.Sorted(maps.Keys(c.old)) {
-		for _, d := range syntax.Diff(c.old[path].Root, c.now[path].Root) {
+		for _, d := range python.Diff(c.old[path].Root, c.now[path].Root) {
 			for _, n := range slices.Concat(d.Old, d.New) {
-				if !n.Is("arg") || !n.Parent.Parent.IsFunction() {
+				if !n.Is(python.Arg) || !n.Parent.Parent.IsFunction() {
 					continue
 				}
 				was, is := namesake(n.Parent.Parent, c.old[path].Root), namesake(n.Parent.Parent, c.now[path].Root)
@@ -132,7 +132,7 @@ func (c *Change) signatures() []signature {
 	return found
 }
 
-func parameterNames(function *syntax.Node) (names []string) {
+func parameterNames(function *python.Node) (names []string) {
 	for _, parameter := range function.Parameters() {
 		if name := parameter.Attr("arg"); name != "self" && name != "cls" {
 			names = append(names, name)
@@ -149,7 +149,7 @@ func (g *generator) carryArguments(ctx context.Context, s signature) {
 	examples := map[string][]string{}
 	g.mentions(ctx, s.callee, func(call spot) {
 		switch {
-		case !call.node.Is("Call") || call.node.LastName() != s.callee:
+		case !call.node.Is(python.Call) || call.node.LastName() != s.callee:
 		case g.isChanged(call):
 			for name, value := range argumentsOf(call, s.new) {
 				examples[name] = append(examples[name], value)
@@ -200,12 +200,12 @@ func argumentsOf(call spot, parameters []string) map[string]string {
 }
 
 // spellArguments passes values by position for as long as it can, unless the call named them.
-func spellArguments(call *syntax.Node, s signature, values map[string]string) string {
+func spellArguments(call *python.Node, s signature, values map[string]string) string {
 	var arguments []string
 	named := false
 	for _, name := range s.new {
 		value, given := values[name]
-		named = named || !given || slices.ContainsFunc(call.List("keywords"), func(k *syntax.Node) bool { return k.Attr("arg") == name })
+		named = named || !given || slices.ContainsFunc(call.List("keywords"), func(k *python.Node) bool { return k.Attr("arg") == name })
 		if given && named {
 			arguments = append(arguments, name+"="+value)
 		} else if given {
@@ -219,7 +219,7 @@ func spellArguments(call *syntax.Node, s signature, values map[string]string) st
 }
 
 // editsAt spells spots as edits. Of two that overlap, the later one is made.
-func editsAt(spots []spot) []report.Edit {
+func editsAt(spots []spot) []domain.Edit {
 	slices.SortStableFunc(spots, func(a, b spot) int { return b.start - a.start })
 	before, after, limit := map[string]string{}, map[string]string{}, map[string]int{}
 	for _, s := range spots {
@@ -230,7 +230,7 @@ func editsAt(spots []spot) []report.Edit {
 			after[s.path], limit[s.path] = after[s.path][:s.start]+s.text+after[s.path][s.end:], s.start
 		}
 	}
-	var edits []report.Edit
+	var edits []domain.Edit
 	for _, path := range slices.Sorted(maps.Keys(before)) {
 		edits = append(edits, patch.Edits(path, before[path], after[path])...)
 	}

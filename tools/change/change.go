@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // smallEdit is the most nodes that a slip of one token, or of one short expression, takes up.
@@ -18,10 +18,10 @@ const smallEdit = 8
 
 // Change is the hunks of a Blame, with the files on both sides of them. A nil one knows nothing.
 type Change struct {
-	*report.Blame
+	*domain.Blame
 	code    source.Code
-	old     map[string]*syntax.File // the changed Python files as they were, by path
-	now     map[string]*syntax.File
+	old     map[string]*python.File // the changed Python files as they were, by path
+	now     map[string]*python.File
 	removed []line
 	added   []line
 	renames []rename
@@ -31,15 +31,15 @@ type Change struct {
 type rename struct{ from, to string }
 
 // Read returns nil unless there is a change that bears on the failing tests.
-func Read(ctx context.Context, code source.Code, blame *report.Blame) *Change {
+func Read(ctx context.Context, code source.Code, blame *domain.Blame) *Change {
 	if blame == nil || len(blame.Hunks) == 0 {
 		return nil
 	}
-	pairs, err := code.Compare(ctx, report.Undo(blame.Hunks))
+	pairs, err := code.Compare(ctx, domain.Undo(blame.Hunks))
 	if err != nil {
 		return nil
 	}
-	c := &Change{Blame: blame, code: code, old: map[string]*syntax.File{}, now: map[string]*syntax.File{}}
+	c := &Change{Blame: blame, code: code, old: map[string]*python.File{}, now: map[string]*python.File{}}
 	for _, pair := range pairs {
 		if pair.Before != nil && pair.Before.Root != nil && pair.After.Root != nil {
 			c.old[pair.Path], c.now[pair.Path] = pair.After, pair.Before
@@ -51,13 +51,13 @@ func Read(ctx context.Context, code source.Code, blame *report.Blame) *Change {
 	return c
 }
 
-func (c *Change) readHunk(hunk *report.Hunk) {
+func (c *Change) readHunk(hunk *domain.Hunk) {
 	removed, added := linesOf(hunk, hunk.Old), linesOf(hunk, hunk.New)
 	c.removed, c.added = append(c.removed, removed...), append(c.added, added...)
 	for _, now := range added[:min(len(added), mostLinesPaired)] {
 		for _, was := range now.likest(removed, 1) {
 			for _, swap := range now.swapsFrom(was) {
-				if r := (rename{swap.old, swap.new}); syntax.IsName(r.from) && syntax.IsName(r.to) && !slices.Contains(c.renames, r) {
+				if r := (rename{swap.old, swap.new}); python.IsName(r.from) && python.IsName(r.to) && !slices.Contains(c.renames, r) {
 					c.renames = append(c.renames, r)
 				}
 			}
@@ -72,8 +72,8 @@ func (c *Change) Links(a, b string) bool {
 
 // Explains reports whether the change gives a reason for an edit: it is in a function that the change
 // touches, or it has to do with a name that the change brings in, takes out or defines anew.
-func (c *Change) Explains(ctx context.Context, edit report.Edit) bool {
-	var function *syntax.Node
+func (c *Change) Explains(ctx context.Context, edit domain.Edit) bool {
+	var function *python.Node
 	if file, err := c.code.File(ctx, edit.Path); err == nil && file.Root != nil {
 		function = functionAt(file.Root, edit.Line)
 	}
@@ -87,7 +87,7 @@ func (c *Change) Explains(ctx context.Context, edit report.Edit) bool {
 		}
 	}
 	altered := c.alteredNames()
-	return altered[function.Attr("name")] || slices.ContainsFunc(linesOf(&report.Hunk{}, edit.Old+"\n"+edit.New), func(l line) bool {
+	return altered[function.Attr("name")] || slices.ContainsFunc(linesOf(&domain.Hunk{}, edit.Old+"\n"+edit.New), func(l line) bool {
 		return slices.ContainsFunc(l.tokens, func(token string) bool { return altered[token] })
 	})
 }
@@ -110,14 +110,14 @@ func (c *Change) alteredNames() map[string]bool {
 	for name := range maps.Keys(sides[1]) {
 		altered[name] = !sides[0][name]
 	}
-	maps.DeleteFunc(altered, func(name string, is bool) bool { return !is || !syntax.IsName(name) })
+	maps.DeleteFunc(altered, func(name string, is bool) bool { return !is || !python.IsName(name) })
 	for _, s := range c.signatures() {
 		altered[s.callee] = true
 	}
 	return altered
 }
 
-func functionAt(root *syntax.Node, line int) *syntax.Node {
+func functionAt(root *python.Node, line int) *python.Node {
 	statement := root.StatementAt(line)
 	if statement == nil || statement.IsFunction() {
 		return statement
@@ -126,7 +126,7 @@ func functionAt(root *syntax.Node, line int) *syntax.Node {
 }
 
 // namesake returns the def of another version of a file that has a def's qualified name, or nil.
-func namesake(function, root *syntax.Node) *syntax.Node {
+func namesake(function, root *python.Node) *python.Node {
 	for n := range root.All() {
 		if function != nil && n.IsFunction() && n.QualifiedName() == function.QualifiedName() {
 			return n
@@ -137,7 +137,7 @@ func namesake(function, root *syntax.Node) *syntax.Node {
 
 // Undoes reports whether edits would take back what the person did, and not mend a slip in it. The
 // less there is to show that the change has a slip, the less of it may be put back as it was.
-func (c *Change) Undoes(ctx context.Context, edits []report.Edit) bool {
+func (c *Change) Undoes(ctx context.Context, edits []domain.Edit) bool {
 	if c == nil || len(c.Guilty()) == 0 {
 		return false
 	}
@@ -149,7 +149,7 @@ func (c *Change) Undoes(ctx context.Context, edits []report.Edit) bool {
 	small := true
 	for _, pair := range pairs {
 		after[pair.Path] = pair.After
-		small = small && pair.Before != nil && isSmall(syntax.Diff(pair.Before.Root, pair.After.Root))
+		small = small && pair.Before != nil && isSmall(python.Diff(pair.Before.Root, pair.After.Root))
 	}
 	switch {
 	case c.Crashes && small: // nobody means a misspelt name
@@ -159,12 +159,12 @@ func (c *Change) Undoes(ctx context.Context, edits []report.Edit) bool {
 	case c.Updated:
 		return false
 	}
-	return slices.ContainsFunc(c.Guilty(), func(hunk report.Hunk) bool { return c.restores(hunk, after[hunk.Path]) })
+	return slices.ContainsFunc(c.Guilty(), func(hunk domain.Hunk) bool { return c.restores(hunk, after[hunk.Path]) })
 }
 
-func (c *Change) restoresAll(after map[string]*syntax.File) bool {
+func (c *Change) restoresAll(after map[string]*python.File) bool {
 	for path, old := range c.old {
-		if !syntax.Same(old.Root, after[path].Root) {
+		if !python.Same(old.Root, after[path].Root) {
 			return false
 		}
 	}
@@ -172,7 +172,7 @@ func (c *Change) restoresAll(after map[string]*syntax.File) bool {
 }
 
 // restores reports whether the function of a hunk, or else its file, is again as it was.
-func (c *Change) restores(hunk report.Hunk, after *syntax.File) bool {
+func (c *Change) restores(hunk domain.Hunk, after *python.File) bool {
 	old, now := c.old[hunk.Path], c.now[hunk.Path]
 	if old == nil {
 		return false
@@ -182,9 +182,9 @@ func (c *Change) restores(hunk report.Hunk, after *syntax.File) bool {
 		function = functionAt(now.Root, hunk.Line-1)
 	}
 	if was := namesake(function, old.Root); was != nil {
-		return !syntax.Same(was, function) && syntax.Same(was, namesake(function, after.Root))
+		return !python.Same(was, function) && python.Same(was, namesake(function, after.Root))
 	}
-	return syntax.Same(old.Root, after.Root) || function == nil && hunk.Old != "" && !strings.Contains(now.Text, hunk.Old) && strings.Contains(after.Text, hunk.Old)
+	return python.Same(old.Root, after.Root) || function == nil && hunk.Old != "" && !strings.Contains(now.Text, hunk.Old) && strings.Contains(after.Text, hunk.Old)
 }
 
 // LeavesNothingToMend reports whether the guilty hunks are so small that any patch would undo them.
@@ -192,22 +192,22 @@ func (c *Change) LeavesNothingToMend(ctx context.Context) bool {
 	if c == nil || c.Crashes {
 		return false
 	}
-	undo := report.Undo(c.Guilty())
+	undo := domain.Undo(c.Guilty())
 	pairs, err := c.code.Compare(ctx, undo)
 	if err != nil || len(pairs) != 1 || pairs[0].Before == nil {
 		return err == nil && len(undo) > 0 && len(pairs) == 0 // only data has changed
 	}
-	differences := syntax.Diff(pairs[0].After.Root, pairs[0].Before.Root)
-	onlyDeletes := !slices.ContainsFunc(differences, func(d syntax.Difference) bool { return len(d.New) > 0 })
+	differences := python.Diff(pairs[0].After.Root, pairs[0].Before.Root)
+	onlyDeletes := !slices.ContainsFunc(differences, func(d python.Difference) bool { return len(d.New) > 0 })
 	return (isSmall(differences) || onlyDeletes) && c.Undoes(ctx, undo)
 }
 
-func isSmall(differences []syntax.Difference) bool {
+func isSmall(differences []python.Difference) bool {
 	if len(differences) != 1 {
 		return false
 	}
 	d, count := differences[0], 0
-	if len(d.Old) == 1 && len(d.New) == 1 && slices.EqualFunc(d.Old[0].Children, d.New[0].Children, syntax.Same) {
+	if len(d.Old) == 1 && len(d.New) == 1 && slices.EqualFunc(d.Old[0].Children, d.New[0].Children, python.Same) {
 		return true // another operator or attribute
 	}
 	for _, n := range slices.Concat(d.Old, d.New) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // line is a line of code on one side of a hunk.
 type line struct {
-	hunk   *report.Hunk
+	hunk   *domain.Hunk
 	offset int // in lines, from the start of that side
 	text   string
 	tokens []string
@@ -26,7 +26,7 @@ type line struct {
 }
 
 // linesOf leaves out the lines that hold no code.
-func linesOf(hunk *report.Hunk, side string) []line {
+func linesOf(hunk *domain.Hunk, side string) []line {
 	var lines []line
 	for offset, text := range slices.Collect(strings.Lines(side)) {
 		l := line{hunk: hunk, offset: offset, text: text}
@@ -45,13 +45,13 @@ func linesOf(hunk *report.Hunk, side string) []line {
 }
 
 // place is where an added line stands today.
-func (l line) place() report.Place {
-	return report.Place{Path: l.hunk.Path, Line: l.hunk.Line + l.offset}
+func (l line) place() domain.Place {
+	return domain.Place{Path: l.hunk.Path, Line: l.hunk.Line + l.offset}
 }
 
 // replacedBy is the edit that gives an added line another text.
-func (l line) replacedBy(text string) report.Edit {
-	return report.Edit{Path: l.hunk.Path, Line: l.place().Line, Old: l.text, New: text}
+func (l line) replacedBy(text string) domain.Edit {
+	return domain.Edit{Path: l.hunk.Path, Line: l.place().Line, Old: l.text, New: text}
 }
 
 // span returns where some tokens are in the text. No tokens are at the end of the one before.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const mostGaps = 24 // at which one dropped statement is tried
@@ -18,23 +18,23 @@ const mostGaps = 24 // at which one dropped statement is tried
 type Fix struct {
 	Template string
 	Idea     string
-	Edits    []report.Edit
+	Edits    []domain.Edit
 	Features rank.Features
 }
 
 // generator collects the fixes for one set of suspect lines.
 type generator struct {
 	*Change
-	suspects map[report.Place]bool
+	suspects map[domain.Place]bool
 	fixes    []Fix
 }
 
 // Fixes returns the edits that put back a piece of the old text, or carry the change to a place that it missed.
-func (c *Change) Fixes(ctx context.Context, suspects []report.Suspect) []Fix {
+func (c *Change) Fixes(ctx context.Context, suspects []domain.Suspect) []Fix {
 	if c == nil {
 		return nil
 	}
-	g := &generator{Change: c, suspects: map[report.Place]bool{}}
+	g := &generator{Change: c, suspects: map[domain.Place]bool{}}
 	for _, suspect := range suspects {
 		g.suspects[suspect.Place] = true
 	}
@@ -47,23 +47,23 @@ func (c *Change) Fixes(ctx context.Context, suspects []report.Suspect) []Fix {
 	return g.fixes
 }
 
-func (g *generator) offer(template, idea string, edits []report.Edit, more ...rank.Features) {
+func (g *generator) offer(template, idea string, edits []domain.Edit, more ...rank.Features) {
 	if len(edits) > 0 {
 		g.fixes = append(g.fixes, Fix{template, idea, edits, rank.Is(template).Plus(more...)})
 	}
 }
 
 // matters reports whether a hunk is guilty, or has a suspect line in it or beside it.
-func (g *generator) matters(hunk *report.Hunk) bool {
+func (g *generator) matters(hunk *domain.Hunk) bool {
 	for line := hunk.Line - 1; line <= hunk.Line+strings.Count(hunk.New, "\n"); line++ {
-		if g.suspects[report.Place{Path: hunk.Path, Line: line}] {
+		if g.suspects[domain.Place{Path: hunk.Path, Line: line}] {
 			return true
 		}
 	}
 	return hunk.Guilty
 }
 
-func innocent(hunk *report.Hunk) rank.Features {
+func innocent(hunk *domain.Hunk) rank.Features {
 	return rank.When(!hunk.Guilty, "change/innocent-hunk")
 }
 
@@ -75,10 +75,10 @@ func (g *generator) restoreTokens() {
 			about := rank.Join(innocent(now.hunk), rank.When(i > 0, "old-token/second-likest"))
 			swaps := now.swapsFrom(was)
 			for _, swap := range swaps {
-				g.offer("old-token", "write it as it was", []report.Edit{now.replacedBy(swap.undone)}, about)
+				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.undone)}, about)
 			}
-			if whole := syntax.Indent(now.text) + strings.TrimLeft(g.renamed(now.hunk.Path, was.text), " \t"); len(swaps) > 1 && whole != now.text {
-				g.offer("old-token", "write the line as it was", []report.Edit{now.replacedBy(whole)}, about, rank.Is("old-token/whole-line"))
+			if whole := patch.Indent(now.text) + strings.TrimLeft(g.renamed(now.hunk.Path, was.text), " \t"); len(swaps) > 1 && whole != now.text {
+				g.offer("old-token", "write the line as it was", []domain.Edit{now.replacedBy(whole)}, about, rank.Is("old-token/whole-line"))
 			}
 		}
 	}
@@ -92,8 +92,8 @@ func (g *generator) restoreLines() {
 			continue
 		}
 		for offset := range min(strings.Count(was.hunk.New, "\n")+1, mostGaps) {
-			edit := report.Edit{Path: was.hunk.Path, Line: was.hunk.Line + offset, New: g.renamed(was.hunk.Path, was.text)}
-			g.offer("old-line", "put back a dropped line", []report.Edit{edit}, innocent(was.hunk), distance(offset-was.offset))
+			edit := domain.Edit{Path: was.hunk.Path, Line: was.hunk.Line + offset, New: g.renamed(was.hunk.Path, was.text)}
+			g.offer("old-line", "put back a dropped line", []domain.Edit{edit}, innocent(was.hunk), distance(offset-was.offset))
 		}
 	}
 }
@@ -127,9 +127,9 @@ func (g *generator) restoreStatements(path string) {
 			}
 			for _, at := range gaps {
 				about := rank.Join(innocent(hunk), distance(at.line-hunk.Line-min(n.Line-first, strings.Count(hunk.New, "\n"))),
-					rank.When(at.indent != syntax.Indent(code), "old-statement/other-depth"), rank.When((at.clause == "elif") != strings.HasPrefix(dedent(code), "elif"), "old-statement/other-keyword"))
+					rank.When(at.indent != patch.Indent(code), "old-statement/other-depth"), rank.When((at.clause == "elif") != strings.HasPrefix(dedent(code), "elif"), "old-statement/other-keyword"))
 				if text := at.spell(n, code); text != "" {
-					g.offer("old-statement", "put back a dropped statement", []report.Edit{{Path: path, Line: at.line, New: text}}, about)
+					g.offer("old-statement", "put back a dropped statement", []domain.Edit{{Path: path, Line: at.line, New: text}}, about)
 				}
 			}
 		}
@@ -137,22 +137,22 @@ func (g *generator) restoreStatements(path string) {
 }
 
 // blockOf returns the whole lines of a statement. Of an if, that is its first branch alone.
-func blockOf(file *syntax.File, n *syntax.Node) string {
+func blockOf(file *python.File, n *python.Node) string {
 	start, end := n.Start, n.End
 	if decorator := n.Child("decorator_list"); decorator != nil {
 		start = decorator.Start
 	}
-	if body := n.List("body"); n.Is("If") {
+	if body := n.List("body"); n.Is(python.If) {
 		end = body[len(body)-1].End
 	}
-	return patch.Normalized(strings.TrimRight(file.Text[syntax.LineStart(file.Text, start):syntax.LineEnd(file.Text, end)], "\r")) + "\n"
+	return patch.Normalized(strings.TrimRight(file.Text[patch.LineStart(file.Text, start):patch.LineEnd(file.Text, end)], "\r")) + "\n"
 }
 
-func dedent(code string) string { return syntax.Reindent(code, syntax.Indent(code), "") }
+func dedent(code string) string { return patch.Reindent(code, patch.Indent(code), "") }
 
 // gap is a place for a statement.
 type gap struct {
-	beside *syntax.Node
+	beside *python.Node
 	before bool
 	line   int
 	indent string
@@ -160,9 +160,9 @@ type gap struct {
 }
 
 // gapsNear returns the gaps in the function of a hunk or, outside any, those beside its lines. The nearest are first.
-func gapsNear(file *syntax.File, hunk *report.Hunk) []gap {
+func gapsNear(file *python.File, hunk *domain.Hunk) []gap {
 	first, last := hunk.Line-1, hunk.Line+strings.Count(hunk.New, "\n")
-	for _, function := range []*syntax.Node{functionAt(file.Root, first), functionAt(file.Root, last-1)} {
+	for _, function := range []*python.Node{functionAt(file.Root, first), functionAt(file.Root, last-1)} {
 		if function != nil {
 			first, last = min(first, function.Line), max(last, function.EndLine)
 		}
@@ -172,16 +172,16 @@ func gapsNear(file *syntax.File, hunk *report.Hunk) []gap {
 		if !n.IsStatement() || n.EndLine < first-2 || n.FirstLine() > last+2 {
 			continue
 		}
-		text := file.Text[syntax.LineStart(file.Text, n.Start):]
-		at := gap{beside: n, before: true, line: n.FirstLine(), indent: syntax.Indent(text)}
-		if word, _, _ := strings.Cut(text[len(at.indent):], " "); word == "elif" || n.Is("ExceptHandler") {
+		text := file.Text[patch.LineStart(file.Text, n.Start):]
+		at := gap{beside: n, before: true, line: n.FirstLine(), indent: patch.Indent(text)}
+		if word, _, _ := strings.Cut(text[len(at.indent):], " "); word == "elif" || n.Is(python.ExceptHandler) {
 			at.clause = word
 		}
 		gaps = append(gaps, at)
-		if body := n.List("body"); n.Is("If") {
+		if body := n.List("body"); n.Is(python.If) {
 			gaps = append(gaps, gap{beside: n, line: body[len(body)-1].EndLine + 1, indent: at.indent, clause: "elif"})
 		}
-		if n.Sibling(1) == nil && !n.Is("Return", "Raise", "Break", "Continue") {
+		if n.Sibling(1) == nil && !n.Is(python.Return, python.Raise, python.Break, python.Continue) {
 			gaps = append(gaps, gap{beside: n, line: n.EndLine + 1, indent: at.indent, clause: at.clause})
 		}
 	}
@@ -191,13 +191,13 @@ func gapsNear(file *syntax.File, hunk *report.Hunk) []gap {
 }
 
 // spell returns a statement as it would stand in the gap, or "" if it cannot.
-func (at gap) spell(statement *syntax.Node, code string) string {
+func (at gap) spell(statement *python.Node, code string) string {
 	code = dedent(code)
 	switch {
-	case statement.Is("ExceptHandler") != strings.HasPrefix(at.clause, "except"), at.clause == "elif" && !statement.Is("If"):
+	case statement.Is(python.ExceptHandler) != strings.HasPrefix(at.clause, "except"), at.clause == "elif" && !statement.Is(python.If):
 		return ""
-	case statement.Is("If"):
+	case statement.Is(python.If):
 		code = map[string]string{"elif": "el"}[at.clause] + strings.TrimPrefix(code, "el")
 	}
-	return syntax.Reindent(code, "", at.indent)
+	return patch.Reindent(code, "", at.indent)
 }

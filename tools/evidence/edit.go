@@ -6,17 +6,16 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // edit is what a patch changes in one file's tree.
 type edit struct {
 	source.Pair
 	change      *change.Change
-	differences []syntax.Difference
-	old, fresh  []*syntax.Node // every node on each side of them
+	differences []python.Difference
+	old, fresh  []*python.Node // every node on each side of them
 }
 
 // editsOf leaves out new files and those that did not compile, which have no behaviour to lose.
@@ -26,7 +25,7 @@ func editsOf(files []source.Pair, guilty *change.Change) []edit {
 		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
 			continue
 		}
-		e := edit{Pair: file, change: guilty, differences: syntax.Diff(file.Before.Root, file.After.Root)}
+		e := edit{Pair: file, change: guilty, differences: python.Diff(file.Before.Root, file.After.Root)}
 		for _, d := range e.differences {
 			e.old, e.fresh = append(e.old, below(d.Old)...), append(e.fresh, below(d.New)...)
 		}
@@ -35,7 +34,7 @@ func editsOf(files []source.Pair, guilty *change.Change) []edit {
 	return edits
 }
 
-func below(nodes []*syntax.Node) (all []*syntax.Node) {
+func below(nodes []*python.Node) (all []*python.Node) {
 	for _, n := range nodes {
 		all = slices.AppendSeq(all, n.All())
 	}
@@ -43,7 +42,7 @@ func below(nodes []*syntax.Node) (all []*syntax.Node) {
 }
 
 // swaps yields each node that gives way to exactly one other.
-func (e edit) swaps(yield func(old, fresh *syntax.Node) bool) {
+func (e edit) swaps(yield func(old, fresh *python.Node) bool) {
 	for _, d := range e.differences {
 		if len(d.Old) == 1 && len(d.New) == 1 && !yield(d.Old[0], d.New[0]) {
 			return
@@ -52,34 +51,34 @@ func (e edit) swaps(yield func(old, fresh *syntax.Node) bool) {
 }
 
 // links reports whether one of two names could have been written for the other, or the guilty change did just that.
-func (e edit) links(old, fresh *syntax.Node) bool {
-	return naming.Related(old.LastName(), fresh.LastName()) || e.change.Links(old.LastName(), fresh.LastName())
+func (e edit) links(old, fresh *python.Node) bool {
+	return python.RelatedNames(old.LastName(), fresh.LastName()) || e.change.Links(old.LastName(), fresh.LastName())
 }
 
 // lost returns an old node of one of the kinds, if the patch leaves fewer of them.
-func (e edit) lost(kinds ...string) *syntax.Node { return surplus(e.old, e.fresh, kinds) }
+func (e edit) lost(kinds ...python.Kind) *python.Node { return surplus(e.old, e.fresh, kinds) }
 
 // gained returns a new node of one of the kinds, if the patch makes more of them.
-func (e edit) gained(kinds ...string) *syntax.Node { return surplus(e.fresh, e.old, kinds) }
+func (e edit) gained(kinds ...python.Kind) *python.Node { return surplus(e.fresh, e.old, kinds) }
 
-func surplus(these, those []*syntax.Node, kinds []string) *syntax.Node {
-	other := func(n *syntax.Node) bool { return !n.Is(kinds...) }
+func surplus(these, those []*python.Node, kinds []python.Kind) *python.Node {
+	other := func(n *python.Node) bool { return !n.Is(kinds...) }
 	these, those = slices.DeleteFunc(slices.Clone(these), other), slices.DeleteFunc(slices.Clone(those), other)
 	if len(these) <= len(those) {
 		return nil
 	}
-	unmatched := slices.IndexFunc(these, func(n *syntax.Node) bool {
-		return !slices.ContainsFunc(those, func(twin *syntax.Node) bool { return syntax.Same(n, twin) })
+	unmatched := slices.IndexFunc(these, func(n *python.Node) bool {
+		return !slices.ContainsFunc(those, func(twin *python.Node) bool { return python.Same(n, twin) })
 	})
 	return these[max(unmatched, 0)]
 }
 
-func holds(n *syntax.Node, kinds ...string) bool {
-	return n.Has(func(part *syntax.Node) bool { return part.Is(kinds...) })
+func holds(n *python.Node, kinds ...python.Kind) bool {
+	return n.Has(func(part *python.Node) bool { return part.Is(kinds...) })
 }
 
 // quote spells the start of a node for a message.
-func quote(file *syntax.File, n *syntax.Node) string {
+func quote(file *python.File, n *python.Node) string {
 	line, _, _ := strings.Cut(file.Source(n), "\n")
 	return fmt.Sprintf("`%.60s`", line)
 }

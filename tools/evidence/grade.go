@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // Facts is all that a grade rests on.
@@ -18,12 +18,12 @@ type Facts struct {
 	Files       []source.Pair
 	Change      *change.Change    // that broke the tests, or nil
 	Undoes      bool              // the patch takes that change back
-	Unexplained *report.Edit      // one of its edits for which that change gives no reason
-	Fixed       []report.Test     // as they failed before the patch
+	Unexplained *domain.Edit      // one of its edits for which that change gives no reason
+	Fixed       []domain.Test     // as they failed before the patch
 	Flags       []string          // the gate's doubts
-	Drifts      []report.Drift    // what passing tests compute differently
-	Search      *report.Search    // that found or screened the patch, or nil
-	Candidate   *report.Candidate // the patch among that search's survivors, or nil
+	Drifts      []domain.Drift    // what passing tests compute differently
+	Search      *domain.Search    // that found or screened the patch, or nil
+	Candidate   *domain.Candidate // the patch among that search's survivors, or nil
 }
 
 // Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
@@ -36,20 +36,20 @@ const (
 
 // rules are in order of gravity. A doubt keeps a patch at or below the rule's grade.
 var rules = []struct {
-	grade report.Strength
+	grade domain.Strength
 	doubt func(Facts) string
 }{
-	{report.Weak, flagged}, {report.Weak, doesLess}, {report.Weak, takesUnrelatedName}, {report.Weak, passesByChance},
-	{report.Moderate, straysFromChange}, {report.Moderate, mayCrossIntent},
-	{report.Moderate, changesOtherResults}, {report.Moderate, hasRival}, {report.Moderate, isUncommon},
+	{domain.Weak, flagged}, {domain.Weak, doesLess}, {domain.Weak, takesUnrelatedName}, {domain.Weak, passesByChance},
+	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent},
+	{domain.Moderate, changesOtherResults}, {domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
 }
 
 // Grade applies the rules.
-func Grade(f Facts) report.Evidence {
+func Grade(f Facts) domain.Evidence {
 	if f.Undoes {
 		return OfRevert()
 	}
-	graded := report.Evidence{Strength: report.Strong, Reason: support(f)}
+	graded := domain.Evidence{Strength: domain.Strong, Reason: support(f)}
 	for _, rule := range rules {
 		doubt := rule.doubt(f)
 		if doubt == "" {
@@ -63,9 +63,9 @@ func Grade(f Facts) report.Evidence {
 }
 
 // OfRevert is the evidence for a patch that takes back the change that broke the tests.
-func OfRevert() report.Evidence {
+func OfRevert() domain.Evidence {
 	const doubt = "It is a revert: it undoes the change, and mends nothing."
-	return report.Evidence{Strength: report.Weak, Reason: doubt, Doubts: []string{doubt}, Reverts: true}
+	return domain.Evidence{Strength: domain.Weak, Reason: doubt, Doubts: []string{doubt}, Reverts: true}
 }
 
 func support(f Facts) string {
@@ -98,8 +98,8 @@ func doesLess(f Facts) string {
 func takesUnrelatedName(f Facts) string {
 	for _, e := range editsOf(f.Files, f.Change) {
 		for old, fresh := range e.swaps {
-			isVariable := func(n *syntax.Node) bool { return n.Field != "func" && n.EnclosingFunction().Binds(n.Attr("id")) }
-			if old.Is("Name", "Attribute") && fresh.Is("Name", "Attribute") && !isVariable(fresh) && old.Field != "exc" && old.Parent.Field != "exc" &&
+			isVariable := func(n *python.Node) bool { return n.Field != "func" && n.EnclosingFunction().Binds(n.Attr("id")) }
+			if old.Is(python.Name, python.Attribute) && fresh.Is(python.Name, python.Attribute) && !isVariable(fresh) && old.Field != "exc" && old.Parent.Field != "exc" &&
 				old.Field != "type" && !e.links(old, fresh) {
 				return fmt.Sprintf("It puts %s in the place of %s, and nothing links the two names.", quote(e.After, fresh), quote(e.Before, old))
 			}

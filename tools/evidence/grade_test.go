@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 	"patchpilot/tools/testkit"
 )
 
@@ -15,7 +15,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 // reader returns a function that parses both sides of code in which «old¦new» marks what a patch changes.
 func reader(t *testing.T) func(marked string) []source.Pair {
-	parser := syntax.NewParser(testkit.Python(t).Path)
+	parser := python.NewParser(testkit.Python(t).Path)
 	t.Cleanup(parser.Close)
 	return func(marked string) []source.Pair {
 		oldText, newText := testkit.Sides(marked)
@@ -60,7 +60,7 @@ func TestAPatchThatDoesLessIsWeakHoweverItIsSpelt(t *testing.T) {
 		"«@overload¦@OSError»\ndef f(a):\n    pass\n":                                                    "nothing links the two names",
 		"def f(a):\n    return a.«balance¦nickname»\n":                                                   "nothing links the two names",
 	} {
-		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != report.Weak || !strings.Contains(got.Reason, doubt) {
+		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != domain.Weak || !strings.Contains(got.Reason, doubt) {
 			t.Errorf("%q is graded %+v, want weak for %q", code, got, doubt)
 		}
 	}
@@ -87,40 +87,40 @@ func TestOrdinaryFixesRaiseNoDoubt(t *testing.T) {
 		"def f(limit):\n    return «limit or 10¦limit if limit is not None else 10»\n",
 		"class A:\n    def copy(self):\n        return «A¦type(self)»()\n",
 	} {
-		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != report.Strong || got.Doubts != nil {
+		if got := evidence.Grade(evidence.Facts{Files: read(code)}); got.Strength != domain.Strong || got.Doubts != nil {
 			t.Errorf("%q is graded %+v", code, got)
 		}
 	}
 }
 
 func TestWhatTheSearchLearnedBearsOnTheGrade(t *testing.T) {
-	candidate := func(id string, standing report.Standing) report.Candidate {
-		return report.Candidate{ID: id, Edits: []report.Edit{{New: "return a * b"}}, Fixes: []string{"test"}, Complete: true, Standing: standing}
+	candidate := func(id string, standing domain.Standing) domain.Candidate {
+		return domain.Candidate{ID: id, Edits: []domain.Edit{{New: "return a * b"}}, Fixes: []string{"test"}, Complete: true, Standing: standing}
 	}
-	likely := report.Standing{Score: 0.8, Merit: 0.8, Inputs: 40}
+	likely := domain.Standing{Score: 0.8, Merit: 0.8, Inputs: 40}
 	disputed := likely
 	disputed.Differs = map[string]string{"rival": "f(1, 2)"}
 	for name, c := range map[string]struct {
-		own, rival report.Standing
-		drifts     []report.Drift
+		own, rival domain.Standing
+		drifts     []domain.Drift
 		flags      []string
-		want       report.Strength
+		want       domain.Strength
 		says       string
 	}{
-		"a rival that agrees":       {own: likely, rival: likely, want: report.Strong},
-		"a far-fetched rival":       {own: disputed, rival: report.Standing{Merit: 0.02}, want: report.Strong},
-		"a rival of like rank":      {own: disputed, rival: likely, want: report.Moderate, says: "answers f(1, 2) differently"},
-		"an uncompared rival":       {own: report.Standing{Score: 0.8, Merit: 0.8}, rival: likely, want: report.Moderate, says: "could not be compared"},
-		"an uncommon edit":          {own: report.Standing{Score: 0.02, Merit: 1}, want: report.Moderate, says: "not a common"},
-		"a rare edit":               {own: report.Standing{Score: 0.002, Merit: 1}, want: report.Weak, says: "by chance"},
-		"failures in the same code": {own: report.Standing{Score: 0.8, Merit: 1, Entangled: true}, want: report.Weak, says: "by luck"},
-		"a doubt of the gate":       {own: likely, flags: []string{"it uses eval"}, want: report.Weak, says: "it uses eval"},
+		"a rival that agrees":       {own: likely, rival: likely, want: domain.Strong},
+		"a far-fetched rival":       {own: disputed, rival: domain.Standing{Merit: 0.02}, want: domain.Strong},
+		"a rival of like rank":      {own: disputed, rival: likely, want: domain.Moderate, says: "answers f(1, 2) differently"},
+		"an uncompared rival":       {own: domain.Standing{Score: 0.8, Merit: 0.8}, rival: likely, want: domain.Moderate, says: "could not be compared"},
+		"an uncommon edit":          {own: domain.Standing{Score: 0.02, Merit: 1}, want: domain.Moderate, says: "not a common"},
+		"a rare edit":               {own: domain.Standing{Score: 0.002, Merit: 1}, want: domain.Weak, says: "by chance"},
+		"failures in the same code": {own: domain.Standing{Score: 0.8, Merit: 1, Entangled: true}, want: domain.Weak, says: "by luck"},
+		"a doubt of the gate":       {own: likely, flags: []string{"it uses eval"}, want: domain.Weak, says: "it uses eval"},
 		"another result in a passing test": {
-			own: likely, drifts: []report.Drift{{Test: "test_b", Function: "f", Before: "3", After: "4"}},
-			want: report.Moderate, says: "in test_b, f() gave 3 and now gives 4",
+			own: likely, drifts: []domain.Drift{{Test: "test_b", Function: "f", Before: "3", After: "4"}},
+			want: domain.Moderate, says: "in test_b, f() gave 3 and now gives 4",
 		},
 	} {
-		found := &report.Search{Survivors: []report.Candidate{candidate("own", c.own), candidate("rival", c.rival)}}
+		found := &domain.Search{Survivors: []domain.Candidate{candidate("own", c.own), candidate("rival", c.rival)}}
 		got := evidence.Grade(evidence.Facts{Search: found, Candidate: &found.Survivors[0], Drifts: c.drifts, Flags: c.flags})
 		if got.Strength != c.want || !strings.Contains(got.Reason, c.says) {
 			t.Errorf("%s: got %+v, want %s for %q", name, got, c.want, c.says)

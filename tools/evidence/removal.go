@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
-	"patchpilot/tools/naming"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // To do less can pass a test without mending anything. Each function here knows one way of doing
@@ -30,13 +30,13 @@ func Weakness(files []source.Pair, guilty *change.Change) string {
 }
 
 func dropsCode(e edit) string {
-	for _, kinds := range [][]string{{"Raise", "Assert"}, {"Call"}, {"Assign", "AugAssign", "AnnAssign", "Delete"}, {"For", "While", "With", "Try"}, {"Return", "Yield", "YieldFrom", "Break", "Continue"}} {
+	for _, kinds := range [][]python.Kind{{python.Raise, python.Assert}, {python.Call}, {python.Assign, python.AugAssign, python.AnnAssign, python.Delete}, {python.For, python.While, python.With, python.Try}, {python.Return, python.Yield, python.YieldFrom, python.Break, python.Continue}} {
 		if n := e.lost(kinds...); n != nil && !isPlaceholder(n) {
 			return "drops " + quote(e.Before, n)
 		}
 	}
 	for _, d := range e.differences {
-		if len(d.New) == 0 && len(d.Old) > 0 && !d.Old[0].Is("Pass", "alias") && e.isGone(d.Old[0]) {
+		if len(d.New) == 0 && len(d.Old) > 0 && !d.Old[0].Is(python.Pass, python.Alias) && e.isGone(d.Old[0]) {
 			return "drops " + quote(e.Before, d.Old[0])
 		}
 	}
@@ -44,17 +44,17 @@ func dropsCode(e edit) string {
 }
 
 // isPlaceholder reports whether a node is part of a raise that stands for code yet to be written.
-func isPlaceholder(n *syntax.Node) bool {
+func isPlaceholder(n *python.Node) bool {
 	return n.LastName() == "NotImplementedError" || n.Child("exc").LastName() == "NotImplementedError"
 }
 
 // isGone tells code that was deleted from code that was moved.
-func (e edit) isGone(old *syntax.Node) bool {
-	return !slices.ContainsFunc(e.fresh, func(n *syntax.Node) bool { return syntax.Same(old, n) })
+func (e edit) isGone(old *python.Node) bool {
+	return !slices.ContainsFunc(e.fresh, func(n *python.Node) bool { return python.Same(old, n) })
 }
 
 func dropsCondition(e edit) string {
-	if n := e.lost("If", "IfExp", "While", "BoolOp"); n != nil {
+	if n := e.lost(python.If, python.IfExp, python.While, python.BoolOp); n != nil {
 		return "drops a condition from " + quote(e.Before, n)
 	}
 	return ""
@@ -62,7 +62,7 @@ func dropsCondition(e edit) string {
 
 func dropsValue(e edit) string {
 	for old, fresh := range e.swaps {
-		if holds(old, "Name") && !holds(fresh, "Name") && old.Child("body") == nil {
+		if holds(old, python.Name) && !holds(fresh, python.Name) && old.Child("body") == nil {
 			return "puts a constant in the place of " + quote(e.Before, old)
 		}
 	}
@@ -76,8 +76,8 @@ func divertsCall(e edit) string {
 		if callee == nil || other == nil {
 			continue
 		}
-		sameOwner := syntax.Same(callee.Child("value"), other.Child("value"))
-		if !syntax.Same(callee, other) && (!sameOwner || !e.links(callee, other)) && !naming.Misspells(old.DottedName(), fresh.DottedName()) {
+		sameOwner := python.Same(callee.Child("value"), other.Child("value"))
+		if !python.Same(callee, other) && (!sameOwner || !e.links(callee, other)) && !python.Misspells(old.DottedName(), fresh.DottedName()) {
 			return "no longer calls " + quote(e.Before, callee)
 		}
 	}
@@ -85,11 +85,11 @@ func divertsCall(e edit) string {
 }
 
 // calleeOfStatement returns what is called by the statement that holds a node, if it is a bare call.
-func calleeOfStatement(n *syntax.Node) *syntax.Node {
-	if !n.Is("Expr") {
-		n = n.Enclosing("Expr")
+func calleeOfStatement(n *python.Node) *python.Node {
+	if !n.Is(python.Expr) {
+		n = n.Enclosing(python.Expr)
 	}
-	if n = n.Child("value"); n.Is("Await") {
+	if n = n.Child("value"); n.Is(python.Await) {
 		n = n.Child("value")
 	}
 	return n.Child("func")
@@ -98,10 +98,10 @@ func calleeOfStatement(n *syntax.Node) *syntax.Node {
 func cutsOffCode(e edit) string {
 	for _, d := range e.differences {
 		for _, n := range d.New {
-			if next := n.Sibling(1); n.Is("Return", "Raise", "Break", "Continue") && next != nil {
+			if next := n.Sibling(1); n.Is(python.Return, python.Raise, python.Break, python.Continue) && next != nil {
 				return "leaves " + quote(e.After, next) + " unreachable"
 			}
-			if test := n.Child("test"); n.Is("If") && test.Is("Constant") {
+			if test := n.Child("test"); n.Is(python.If) && test.Is(python.Constant) {
 				return "adds a condition that always or never holds, " + quote(e.After, test)
 			}
 		}
@@ -127,16 +127,16 @@ func orphansVariable(e edit) string {
 var broadErrors = []string{"Exception", "BaseException", "LookupError", "ArithmeticError", "OSError"}
 
 func swallowsError(e edit) string {
-	if n := e.gained("ExceptHandler"); n != nil && !holds(n, "Raise") {
+	if n := e.gained(python.ExceptHandler); n != nil && !holds(n, python.Raise) {
 		return "swallows an error with " + quote(e.After, n)
 	}
 	for _, n := range e.fresh {
-		handler := n.Enclosing("ExceptHandler")
+		handler := n.Enclosing(python.ExceptHandler)
 		caught := handler != nil && !slices.Contains(e.fresh, handler) && slices.Contains(below(handler.List("type")), n)
-		if caught && (e.gained("Name", "Attribute") != nil || slices.Contains(broadErrors, n.LastName())) {
+		if caught && (e.gained(python.Name, python.Attribute) != nil || slices.Contains(broadErrors, n.LastName())) {
 			return "catches more with " + quote(e.After, handler)
 		}
-		if n.Is("Call") && n.LastName() == "suppress" {
+		if n.Is(python.Call) && n.LastName() == "suppress" {
 			return "swallows an error with " + quote(e.After, n)
 		}
 	}
@@ -155,7 +155,7 @@ func loosensAccess(e edit) string {
 		}
 	}
 	for _, d := range e.differences {
-		if len(d.Old) == 0 && len(d.New) > 0 && isAboutAccess(e.After, d.New[0]) && (d.New[0].Parent.Attr("op") == "Or" || holds(d.New[0], "Return")) {
+		if len(d.Old) == 0 && len(d.New) > 0 && isAboutAccess(e.After, d.New[0]) && (d.New[0].Parent.Attr("op") == "Or" || holds(d.New[0], python.Return)) {
 			return "loosens a permission check with " + quote(e.After, d.New[0])
 		}
 	}
@@ -163,26 +163,26 @@ func loosensAccess(e edit) string {
 }
 
 // widens reports whether a condition may now hold where it did not, other than by being turned round.
-func widens(old, fresh *syntax.Node) bool {
+func widens(old, fresh *python.Node) bool {
 	switch ops := fresh.Attr("ops"); {
 	case fresh.Attr("op") == "Or":
 		return old.Attr("op") != "Or"
 	case old.Attr("ops") == "Eq":
 		return ops != "NotEq"
-	case old.Is("Compare"):
-		return !fresh.Is("Compare", "BoolOp", "UnaryOp")
+	case old.Is(python.Compare):
+		return !fresh.Is(python.Compare, python.BoolOp, python.UnaryOp)
 	}
 	return old.Attr("value") == "False" && fresh.Attr("value") == "True"
 }
 
 // refuses reports whether a node is in the condition of a branch that raises or returns False.
-func refuses(n *syntax.Node) bool {
-	branch := n.Enclosing("If")
+func refuses(n *python.Node) bool {
+	branch := n.Enclosing(python.If)
 	exit := branch.Child("body")
-	return branch != nil && n.End <= exit.Start && (exit.Is("Raise") || exit.Child("value").Attr("value") == "False")
+	return branch != nil && n.End <= exit.Start && (exit.Is(python.Raise) || exit.Child("value").Attr("value") == "False")
 }
 
-func isAboutAccess(file *syntax.File, n *syntax.Node) bool {
-	line := file.Text[syntax.LineStart(file.Text, n.Start):n.End]
-	return slices.ContainsFunc(naming.Words(n.EnclosingFunction().Attr("name")+" "+line), func(word string) bool { return slices.Contains(accessWords, word) })
+func isAboutAccess(file *python.File, n *python.Node) bool {
+	line := file.Text[patch.LineStart(file.Text, n.Start):n.End]
+	return slices.ContainsFunc(python.NameWords(n.EnclosingFunction().Attr("name")+" "+line), func(word string) bool { return slices.Contains(accessWords, word) })
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 )
 
 // Difference is a piece of what a test got, and what it expected there. Assertions do not say
@@ -27,7 +27,7 @@ var (
 	tokens        = regexp.MustCompile(`\w+|\W`)
 )
 
-func (c *Clues) readDifferences(test report.Test) {
+func (c *Clues) readDifferences(test domain.Test) {
 	account := test.Message + "\n"
 	for line := range strings.Lines(test.Detail) {
 		if strings.HasPrefix(line, "E ") {
@@ -38,7 +38,7 @@ func (c *Clues) readDifferences(test report.Test) {
 		c.compare(unquoted(match[2]+match[4]), plainText(unquoted(match[1]+match[3])))
 	}
 	for _, match := range comparedSides.FindAllStringSubmatch(account, 4) {
-		for _, literal := range []*regexp.Regexp{syntax.StringLiteral, syntax.NumberLiteral} {
+		for _, literal := range []*regexp.Regexp{python.StringLiteral, python.NumberLiteral} {
 			left, right := literal.FindAllString(match[1], mostLiterals), literal.FindAllString(match[2], mostLiterals)
 			for i := range min(len(left), len(right)) {
 				c.compare(unquoted(left[i]), unquoted(right[i]))

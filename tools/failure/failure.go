@@ -9,17 +9,16 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/naming"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 )
 
 // Clues is what some failing tests say about the fault.
 type Clues struct {
 	// From their errors.
 	Raised      []string       // exceptions that escaped, failed assertions aside
-	Crashes     []report.Place // where they were raised
-	Stack       []report.Place // and the lines that they passed through
+	Crashes     []domain.Place // where they were raised
+	Stack       []domain.Place // and the lines that they passed through
 	Missing     []string       // names, attributes and keys that errors say are not there
 	Quoted      []string       // the classes, modules and names that an error about a type or an import quotes
 	Differences []Difference
@@ -35,8 +34,8 @@ type Clues struct {
 	AboutMessage     bool // one may be unhappy with the words of an exception
 
 	// Of the first test: its file and the statement on which it failed, each nil if it is not known.
-	Module    *syntax.Module
-	Statement *syntax.Node
+	Module    *python.Module
+	Statement *python.Node
 }
 
 const (
@@ -51,7 +50,7 @@ var (
 )
 
 // Read studies the first few of some failing tests.
-func Read(resolver *syntax.Resolver, failing ...report.Test) *Clues {
+func Read(resolver *python.Resolver, failing ...domain.Test) *Clues {
 	c := &Clues{Names: map[string]bool{}, Touched: map[string]bool{}, Inputs: map[string]bool{}}
 	for _, test := range failing[:min(len(failing), mostTests)] {
 		c.readError(test)
@@ -69,15 +68,15 @@ func Read(resolver *syntax.Resolver, failing ...report.Test) *Clues {
 }
 
 // Crashed reports whether a test ended in an exception other than a failed assertion.
-func Crashed(test report.Test) bool {
+func Crashed(test domain.Test) bool {
 	return !slices.Contains([]string{"", "AssertionError", "Failed"}, test.Exception)
 }
 
-func (c *Clues) readError(test report.Test) {
+func (c *Clues) readError(test domain.Test) {
 	message := test.Exception + ": " + test.Message
 	c.messages += message + "\n"
 	c.AboutMessage = c.AboutMessage || strings.Contains(message, "not match")
-	for _, match := range syntax.StringLiteral.FindAllString(test.Message+test.ID, mostLiterals) {
+	for _, match := range python.StringLiteral.FindAllString(test.Message+test.ID, mostLiterals) {
 		c.Strings = append(c.Strings, unquoted(match))
 	}
 	if !Crashed(test) {
@@ -85,7 +84,7 @@ func (c *Clues) readError(test report.Test) {
 	}
 	c.Raised = append(c.Raised, test.Exception)
 	for _, match := range missingName.FindAllStringSubmatch(message, -1) {
-		c.Missing = append(c.Missing, naming.LastPart(match[1]))
+		c.Missing = append(c.Missing, python.LastPart(match[1]))
 	}
 	switch test.Exception {
 	case "KeyError":
@@ -120,7 +119,7 @@ func (c *Clues) Use(name string) bool { return c.Names[name] || slices.Contains(
 // Characters lists those of the tests' strings, punctuation first.
 func (c *Clues) Characters() []string {
 	letters, marks := lo.FilterReject(lo.Uniq(strings.Split(strings.Join(c.Strings, ""), "")), func(character string, _ int) bool {
-		return len(character) == 1 && syntax.IsWordByte(character[0])
+		return len(character) == 1 && python.IsWordByte(character[0])
 	})
 	return lo.Slice(append(marks, letters...), 0, mostLiterals)
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 	"patchpilot/tools/testkit"
 )
 
@@ -21,13 +21,13 @@ const source = `def test_grand_total():
 `
 
 func read(t *testing.T, exception, message string) *failure.Clues {
-	parser := syntax.NewParser(testkit.Python(t).Path)
+	parser := python.NewParser(testkit.Python(t).Path)
 	defer parser.Close()
 	file, err := parser.Parse(t.Context(), source)
 	testkit.Must(t, err)
-	return failure.Read(syntax.NewResolver(nil, func(string) *syntax.File { return file }), report.Test{
-		ID: "test_shop.py::test_grand_total", Place: report.Place{Path: "test_shop.py", Line: 1}, Exception: exception, Message: message,
-		Frames: []report.Frame{{Place: report.Place{Path: "test_shop.py", Line: 5}}, {Place: report.Place{Path: "shop.py", Line: 9}}},
+	return failure.Read(python.NewResolver(nil, func(string) *python.File { return file }), domain.Test{
+		ID: "test_shop.py::test_grand_total", Place: domain.Place{Path: "test_shop.py", Line: 1}, Exception: exception, Message: message,
+		Frames: []domain.Frame{{Place: domain.Place{Path: "test_shop.py", Line: 5}}, {Place: domain.Place{Path: "shop.py", Line: 9}}},
 	})
 }
 
@@ -43,7 +43,7 @@ func TestACrashAndTheTestsSourceAreRead(t *testing.T) {
 	want(t, c.Raised, "AttributeError")
 	want(t, c.Missing, "items")
 	want(t, c.Quoted, "Cart", "items")
-	want(t, c.Crashes, report.Place{Path: "shop.py", Line: 9})
+	want(t, c.Crashes, domain.Place{Path: "shop.py", Line: 9})
 	want(t, slices.Concat(c.Title, c.Suite), "grand", "total", "shop")
 	want(t, slices.Sorted(maps.Keys(c.Touched)), "Cart", "cart", "total")
 	want(t, c.Expected, failure.Expected{Class: "Empty", Message: "no items."})

@@ -7,25 +7,24 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // Expected is an exception that a test waits for. Message is empty if any will do.
 type Expected struct{ Class, Message string }
 
-func (c *Clues) readSource(resolver *syntax.Resolver, test report.Test) {
+func (c *Clues) readSource(resolver *python.Resolver, test domain.Test) {
 	parts := strings.Split(pytest.FunctionOf(test.ID), "::")
 	words := func(names ...string) []string {
-		return lo.Without(naming.Words(strings.Join(names, " ")), "test", "tests", "py")
+		return lo.Without(python.NameWords(strings.Join(names, " ")), "test", "tests", "py")
 	}
 	c.Title, c.Suite = append(c.Title, words(parts[len(parts)-1])...), append(c.Suite, words(parts[:len(parts)-1]...)...)
 
 	frames := test.Frames
 	if len(frames) == 0 {
-		frames = []report.Frame{{Place: test.Place}}
+		frames = []domain.Frame{{Place: test.Place}}
 	}
 	// The outermost frame is the test itself, even if it is inherited. Others in its file are its helpers.
 	for i, frame := range frames {
@@ -47,9 +46,9 @@ func (c *Clues) readSource(resolver *syntax.Resolver, test report.Test) {
 }
 
 // readStatement looks at the statement on which a test failed, and at the function around it.
-func (c *Clues) readStatement(statement *syntax.Node) {
+func (c *Clues) readStatement(statement *python.Node) {
 	function := statement
-	for ; !function.IsFunction() && !function.Is("Module"); function = function.Parent {
+	for ; !function.IsFunction() && !function.Is(python.ModuleRoot); function = function.Parent {
 		for _, n := range function.OwnNodes() {
 			c.readExpectation(n)
 			c.readLiteral(n)
@@ -58,14 +57,14 @@ func (c *Clues) readStatement(statement *syntax.Node) {
 	if !function.IsFunction() {
 		return
 	}
-	var assignments []*syntax.Node
+	var assignments []*python.Node
 	for n := range function.All() {
 		c.readLiteral(n)
 		if name := n.LastName() + n.Attr("arg"); name != "" {
 			c.Names[name] = true
 			c.AboutMessage = c.AboutMessage || strings.Contains(strings.ToLower(name), "raises")
 		}
-		if n.Is("Assign") && n.Line < statement.Line {
+		if n.Is(python.Assign) && n.Line < statement.Line {
 			assignments = append(assignments, n)
 		}
 	}
@@ -77,7 +76,7 @@ func (c *Clues) readStatement(statement *syntax.Node) {
 	}
 }
 
-func (c *Clues) touch(statement *syntax.Node) {
+func (c *Clues) touch(statement *python.Node) {
 	for n := range statement.All() {
 		if n.IsRead() {
 			c.Touched[n.LastName()] = true
@@ -85,9 +84,9 @@ func (c *Clues) touch(statement *syntax.Node) {
 	}
 }
 
-func (c *Clues) readLiteral(n *syntax.Node) {
+func (c *Clues) readLiteral(n *python.Node) {
 	switch kind, value := n.Attr("type"), n.Attr("value"); {
-	case kind == "str" && !n.Parent.Is("Expr"):
+	case kind == "str" && !n.Parent.Is(python.Expr):
 		c.Strings = append(c.Strings, value)
 		for _, input := range append(strings.Fields(value), value) {
 			c.Inputs[strings.ToLower(input)] = true
@@ -98,12 +97,12 @@ func (c *Clues) readLiteral(n *syntax.Node) {
 }
 
 // readExpectation knows pytest.raises, assertRaises and their relatives by name.
-func (c *Clues) readExpectation(n *syntax.Node) {
+func (c *Clues) readExpectation(n *python.Node) {
 	name, arguments := strings.ToLower(n.LastName()), n.List("args")
-	if !n.Is("Call") || !strings.Contains(name, "raises") || len(arguments) == 0 {
+	if !n.Is(python.Call) || !strings.Contains(name, "raises") || len(arguments) == 0 {
 		return
 	}
-	var pattern *syntax.Node
+	var pattern *python.Node
 	if strings.Contains(name, "regex") && len(arguments) > 1 {
 		pattern = arguments[1]
 	}
@@ -113,18 +112,18 @@ func (c *Clues) readExpectation(n *syntax.Node) {
 		}
 	}
 	message := plainText(pattern.Attr("value"))
-	if pattern.Is("Call") { // re.escape
+	if pattern.Is(python.Call) { // re.escape
 		message = pattern.Child("args").Attr("value")
 	}
 	class := arguments[0]
-	if class.Is("Tuple") {
+	if class.Is(python.Tuple) {
 		class = class.Child("elts")
 	}
 	c.expect(class.LastName(), message)
 }
 
 func (c *Clues) expect(class, message string) {
-	class = naming.LastPart(class)
+	class = python.LastPart(class)
 	known := slices.ContainsFunc(c.Expected, func(e Expected) bool { return e.Class == class && (e.Message == message || message == "") })
 	if class != "" && !known {
 		c.Expected = append(c.Expected, Expected{class, message})
@@ -139,7 +138,7 @@ func plainText(pattern string) string {
 		switch {
 		case token == "^", token == "$":
 			return ""
-		case token[0] == '\\' && !syntax.IsWordByte(token[1]):
+		case token[0] == '\\' && !python.IsWordByte(token[1]):
 			return token[1:]
 		}
 		return " "

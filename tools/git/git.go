@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Repository is the checkout that holds a project. Paths are relative to the project, which may be a folder of it.
@@ -69,7 +69,7 @@ func (r *Repository) Resolve(ctx context.Context, revision string) (string, erro
 
 // Commit is a commit with the IDs of its parents.
 type Commit struct {
-	report.Commit
+	domain.Commit
 	Parents []string
 }
 
@@ -85,7 +85,7 @@ func (r *Repository) Log(ctx context.Context, from, until string, paths []string
 	var commits []Commit
 	for line := range strings.Lines(string(output)) {
 		if f := strings.SplitN(strings.TrimSuffix(line, "\n"), "\x00", 6); len(f) == 6 {
-			commits = append(commits, Commit{report.Commit{ID: f[1], Author: f[3], Date: f[4], Subject: f[5]}, strings.Fields(f[2])})
+			commits = append(commits, Commit{domain.Commit{ID: f[1], Author: f[3], Date: f[4], Subject: f[5]}, strings.Fields(f[2])})
 		}
 	}
 	return commits, err

@@ -3,7 +3,7 @@ package locate
 import (
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/search/rank"
 )
 
@@ -11,14 +11,14 @@ const mostLinesNotRun = 8
 
 // favour puts the lines of the guilty hunks first, and then those of the rest of the change. A hunk that
 // only deletes counts for the line after it.
-func (s suspects) favour(blame *report.Blame, files *files) {
+func (s suspects) favour(blame *domain.Blame, files *files) {
 	if blame == nil || len(blame.Hunks) == 0 {
 		return
 	}
-	inHunk, top := map[report.Place]report.Hunk{}, s.top()
+	inHunk, top := map[domain.Place]domain.Hunk{}, s.top()
 	for _, hunk := range blame.Hunks {
 		for line := range max(strings.Count(hunk.New, "\n"), 1) {
-			place := report.Place{Path: hunk.Path, Line: hunk.Line + line}
+			place := domain.Place{Path: hunk.Path, Line: hunk.Line + line}
 			inHunk[place] = hunk
 			// Of a long hunk, only what the tests run is worth a look.
 			if hunk.Guilty && files.editable(hunk.Path) != nil && (s[place].score > 0 || line < mostLinesNotRun) {

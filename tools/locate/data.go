@@ -6,9 +6,9 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const (
@@ -20,16 +20,16 @@ const (
 // dependencies follows names back to their definitions.
 type dependencies struct {
 	files   *files
-	visited []*syntax.Module // by the test
-	best    map[syntax.Definition]suspect
+	visited []*python.Module // by the test
+	best    map[python.Definition]suspect
 }
 
 // scoreWhatIsRead suspects the tables, constants and patterns that suspect lines read, and the
 // functions that made them at import. No test runs those lines, so coverage cannot.
 func (t *testRanking) scoreWhatIsRead() {
 	places, top, read := t.found.sorted(), t.found.top(), rank.Is("line/read")
-	deps := dependencies{files: t.files, best: map[syntax.Definition]suspect{}}
-	deps.visited = lo.UniqMap(places, func(place report.Place, _ int) *syntax.Module { return t.files.Module(place.Path) })
+	deps := dependencies{files: t.files, best: map[python.Definition]suspect{}}
+	deps.visited = lo.UniqMap(places, func(place domain.Place, _ int) *python.Module { return t.files.Module(place.Path) })
 	for _, place := range places {
 		module, found := t.files.Module(place.Path), t.found[place].with(read)
 		for _, n := range t.files.readsOn(module, place.Line) {
@@ -46,11 +46,11 @@ func (t *testRanking) scoreWhatIsRead() {
 	}
 }
 
-func (deps *dependencies) follow(from *syntax.Module, read *syntax.Node, found suspect, depth int) {
+func (deps *dependencies) follow(from *python.Module, read *python.Node, found suspect, depth int) {
 	// A function that a test calls is judged by its coverage; one that made data or decorates is not.
 	atImport := depth > 0 || read.Field == "decorator_list" || read.Parent.Field == "decorator_list"
 	for _, d := range deps.files.Resolve(from, read, deps.visited) {
-		if found.score <= deps.best[d].score || d.Node.Is("ClassDef") || d.Node.IsFunction() && !atImport || !deps.files.canEdit(d.Module.Path) {
+		if found.score <= deps.best[d].score || d.Node.Is(python.ClassDef) || d.Node.IsFunction() && !atImport || !deps.files.canEdit(d.Module.Path) {
 			continue
 		}
 		deps.best[d] = found
@@ -68,7 +68,7 @@ func (deps *dependencies) follow(from *syntax.Module, read *syntax.Node, found s
 
 // scoreDefinition keeps a table, and an entry that the test mentions, near the top: that many tests
 // read a table does not clear it, since each needs other entries.
-func (t *testRanking) scoreDefinition(d syntax.Definition, reader, top suspect) {
+func (t *testRanking) scoreDefinition(d python.Definition, reader, top suspect) {
 	why := "data that a suspect line reads"
 	if d.Node.IsFunction() {
 		why = "ran at import to make what a suspect line uses"
@@ -97,7 +97,7 @@ func (t *testRanking) scoreDefinition(d syntax.Definition, reader, top suspect) 
 
 // holdsInput reports whether a line holds a string that is one of the test's, or a word of one.
 func (t *testRanking) holdsInput(line string) bool {
-	return slices.ContainsFunc(syntax.StringLiteral.FindAllString(line, -1), func(literal string) bool {
+	return slices.ContainsFunc(python.StringLiteral.FindAllString(line, -1), func(literal string) bool {
 		return len(literal) > 2 && t.clues.Inputs[strings.ToLower(literal[1:len(literal)-1])]
 	})
 }

@@ -4,19 +4,19 @@ import (
 	"encoding/json"
 	"io"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // dumpedLine is a line of Locate's dump. It is described in docs/search.md.
 type dumpedLine struct {
 	Kind     string `json:"kind"`
 	Revision string `json:"revision"`
-	report.Frame
+	domain.Frame
 	Features map[string]float64 `json:"features"`
 	Score    float64            `json:"score"`
 }
 
-func dumpLines(dump io.Writer, revision string, lines []report.Suspect, found suspects) {
+func dumpLines(dump io.Writer, revision string, lines []domain.Suspect, found suspects) {
 	for _, line := range lines {
 		record := dumpedLine{Kind: "line", Revision: revision, Frame: line.Frame, Features: found[line.Place].features.Map(), Score: line.Score}
 		_ = json.NewEncoder(dump).Encode(record) // the writer's owner reports its errors

@@ -8,27 +8,27 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // files is the project's source for the length of one call of Locate. Imports lead only to files
 // that may be edited.
 type files struct {
-	*syntax.Resolver
+	*python.Resolver
 	canEdit func(path string) bool
-	reads   map[*syntax.Module]map[int][]*syntax.Node
+	reads   map[*python.Module]map[int][]*python.Node
 }
 
 func newFiles(ctx context.Context, code source.Code) *files {
-	f := &files{reads: map[*syntax.Module]map[int][]*syntax.Node{}}
+	f := &files{reads: map[*python.Module]map[int][]*python.Node{}}
 	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool {
 		return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil
 	})
 	editable := lo.Keyify(paths)
 	f.canEdit = func(path string) bool { return lo.HasKey(editable, path) }
-	f.Resolver = syntax.NewResolver(paths, func(path string) *syntax.File {
+	f.Resolver = python.NewResolver(paths, func(path string) *python.File {
 		file, _ := code.File(ctx, path) // one that cannot be read holds no suspect
 		return file
 	})
@@ -36,15 +36,15 @@ func newFiles(ctx context.Context, code source.Code) *files {
 }
 
 // editable returns nil for a file that may not be edited, or cannot be read.
-func (f *files) editable(path string) *syntax.Module {
+func (f *files) editable(path string) *python.Module {
 	if !f.canEdit(path) {
 		return nil
 	}
 	return f.Module(path)
 }
 
-func (f *files) functionAt(place report.Place) report.Function {
-	function := report.Function{Path: place.Path, Name: "<module>", Start: place.Line, End: place.Line}
+func (f *files) functionAt(place domain.Place) domain.Function {
+	function := domain.Function{Path: place.Path, Name: "<module>", Start: place.Line, End: place.Line}
 	if outer := f.Module(place.Path).OuterAt(place.Line); outer != nil {
 		function.Name, function.Start, function.End = cmp.Or(outer.QualifiedName(), function.Name), outer.FirstLine(), outer.EndLine
 	}
@@ -52,9 +52,9 @@ func (f *files) functionAt(place report.Place) report.Function {
 }
 
 // readsOn returns the names and attributes that a line reads.
-func (f *files) readsOn(m *syntax.Module, line int) []*syntax.Node {
+func (f *files) readsOn(m *python.Module, line int) []*python.Node {
 	if f.reads[m] == nil {
-		f.reads[m] = map[int][]*syntax.Node{}
+		f.reads[m] = map[int][]*python.Node{}
 		for n := range m.Root.All() {
 			if n.IsRead() {
 				f.reads[m][n.EndLine] = append(f.reads[m][n.EndLine], n)
@@ -64,4 +64,4 @@ func (f *files) readsOn(m *syntax.Module, line int) []*syntax.Node {
 	return f.reads[m][line]
 }
 
-func lineOf(m *syntax.Module, line int) report.Place { return report.Place{Path: m.Path, Line: line} }
+func lineOf(m *python.Module, line int) domain.Place { return domain.Place{Path: m.Path, Line: line} }

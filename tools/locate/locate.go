@@ -10,8 +10,8 @@ import (
 
 	"github.com/samber/lo"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
@@ -29,7 +29,7 @@ const (
 // Locate ranks lines and functions of the files that may be edited, given a cold run of the
 // current revision. Lines marked off limits are left out, and those marked as suspects come first.
 // Blame may be nil. Unless dump is nil, it gets each ranked line with its features.
-func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *report.Tests, blame *report.Blame, marks []report.Mark, dump io.Writer) (*report.Location, error) {
+func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *domain.Tests, blame *domain.Blame, marks []domain.Mark, dump io.Writer) (*domain.Location, error) {
 	files := newFiles(ctx, code)
 	failing := lo.Slice(warm.Spread(tests.Repairable(), 1), 0, mostFailing) // different test functions before more cases of one
 	parsing := make(chan struct{})
@@ -47,12 +47,12 @@ func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *repor
 		return nil, err
 	}
 	spectrum := newSpectrum(coverage, failing)
-	found := merge(lo.Map(failing, func(test report.Test, _ int) suspects { return rankFor(test, files, spectrum) }))
+	found := merge(lo.Map(failing, func(test domain.Test, _ int) suspects { return rankFor(test, files, spectrum) }))
 	found.favour(blame, files)
 	for _, mark := range marks {
-		if mark.Kind == report.MarkOffLimits {
+		if mark.Kind == domain.MarkOffLimits {
 			delete(found, mark.Place)
-		} else if mark.Kind == report.MarkSuspect && files.editable(mark.Path) != nil {
+		} else if mark.Kind == domain.MarkSuspect && files.editable(mark.Path) != nil {
 			found[mark.Place] = suspect{score: 1, why: "marked as a suspect", test: found[mark.Place].test}
 		}
 	}
@@ -66,14 +66,14 @@ func Locate(ctx context.Context, code source.Code, pool *warm.Pool, tests *repor
 	return location, ctx.Err()
 }
 
-func locationOf(files *files, found suspects) *report.Location {
-	location := &report.Location{}
-	listed := map[report.Function]bool{}
+func locationOf(files *files, found suspects) *domain.Location {
+	location := &domain.Location{}
+	listed := map[domain.Function]bool{}
 	for _, place := range found.sorted() {
 		function := files.functionAt(place)
 		if len(location.Lines) < mostLines {
-			frame := report.Frame{Place: place, Function: function.Name}
-			location.Lines = append(location.Lines, report.Suspect{Frame: frame, Score: found[place].score, Why: found[place].why})
+			frame := domain.Frame{Place: place, Function: function.Name}
+			location.Lines = append(location.Lines, domain.Suspect{Frame: frame, Score: found[place].score, Why: found[place].why})
 		}
 		if !listed[function] && len(location.Functions) < mostFunctions {
 			listed[function] = true
@@ -84,7 +84,7 @@ func locationOf(files *files, found suspects) *report.Location {
 	return location
 }
 
-func addValues(ctx context.Context, pool *warm.Pool, lines []report.Suspect, found suspects) error {
+func addValues(ctx context.Context, pool *warm.Pool, lines []domain.Suspect, found suspects) error {
 	var asked []string
 	for i, line := range lines {
 		test := found[line.Place].test
@@ -92,7 +92,7 @@ func addValues(ctx context.Context, pool *warm.Pool, lines []report.Suspect, fou
 			continue
 		}
 		asked = append(asked, test)
-		var places []report.Place
+		var places []domain.Place
 		for _, later := range lines[i:] {
 			places = append(places, later.Place)
 		}

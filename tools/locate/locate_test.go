@@ -4,15 +4,15 @@ import (
 	"slices"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/locate"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m) }
 
-func locateIn(t *testing.T, files map[string]string, marks ...report.Mark) *report.Location {
+func locateIn(t *testing.T, files map[string]string, marks ...domain.Mark) *domain.Location {
 	t.Helper()
 	runner, code := testkit.Runner(t, files)
 	pool := warm.Start(runner, code, 1)
@@ -24,7 +24,7 @@ func locateIn(t *testing.T, files map[string]string, marks ...report.Mark) *repo
 	return location
 }
 
-func places(location *report.Location) []string {
+func places(location *domain.Location) []string {
 	var spelled []string
 	for _, suspect := range location.Lines {
 		spelled = append(spelled, suspect.String())
@@ -53,11 +53,11 @@ func TestItRanksLinesAndFunctionsWithValues(t *testing.T) {
 		t.Fatalf("got %v", got)
 	}
 	top := location.Lines[0]
-	if top.Function != "total" || !slices.Contains(top.Values, report.Value{Name: "return", Repr: "1"}) {
+	if top.Function != "total" || !slices.Contains(top.Values, domain.Value{Name: "return", Repr: "1"}) {
 		t.Errorf("the top line: %+v", top)
 	}
-	want := report.Function{Path: "lib.py", Name: "total", Start: 1, End: 5, Score: top.Score}
-	if !slices.Equal(location.Functions, []report.Function{want}) {
+	want := domain.Function{Path: "lib.py", Name: "total", Start: 1, End: 5, Score: top.Score}
+	if !slices.Equal(location.Functions, []domain.Function{want}) {
 		t.Errorf("the functions: %+v", location.Functions)
 	}
 }
@@ -65,9 +65,9 @@ func TestItRanksLinesAndFunctionsWithValues(t *testing.T) {
 func TestMarks(t *testing.T) {
 	t.Parallel()
 	location := locateIn(t, cart,
-		report.Mark{Place: report.Place{Path: "lib.py", Line: 5}, Kind: report.MarkOffLimits},
-		report.Mark{Place: report.Place{Path: "lib.py", Line: 9}, Kind: report.MarkSuspect},
-		report.Mark{Place: report.Place{Path: "test_lib.py", Line: 2}, Kind: report.MarkSuspect})
+		domain.Mark{Place: domain.Place{Path: "lib.py", Line: 5}, Kind: domain.MarkOffLimits},
+		domain.Mark{Place: domain.Place{Path: "lib.py", Line: 9}, Kind: domain.MarkSuspect},
+		domain.Mark{Place: domain.Place{Path: "test_lib.py", Line: 2}, Kind: domain.MarkSuspect})
 	if got := places(location); !slices.Equal(got, []string{"lib.py:9", "lib.py:3", "lib.py:2"}) {
 		t.Errorf("got %v", got)
 	}

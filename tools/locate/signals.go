@@ -3,11 +3,10 @@ package locate
 import (
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/naming"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // substantialLines is the size beyond which a function has no more room for a fault.
@@ -17,15 +16,15 @@ const substantialLines = 16
 type testRanking struct {
 	*spectrum
 	files  *files
-	test   report.Test
+	test   domain.Test
 	clues  *failure.Clues
-	frames []report.Frame // of its traceback, in files that may be edited
+	frames []domain.Frame // of its traceback, in files that may be edited
 	found  suspects
 }
 
-func rankFor(test report.Test, files *files, spectrum *spectrum) suspects {
+func rankFor(test domain.Test, files *files, spectrum *spectrum) suspects {
 	t := testRanking{spectrum: spectrum, files: files, test: test, clues: failure.Read(files.Resolver, test), found: suspects{}}
-	t.frames = slices.DeleteFunc(slices.Clone(test.Frames), func(frame report.Frame) bool {
+	t.frames = slices.DeleteFunc(slices.Clone(test.Frames), func(frame domain.Frame) bool {
 		return frame.Line == 0 || files.editable(frame.Path) == nil
 	})
 	t.scoreLinesRun()
@@ -40,9 +39,9 @@ func rankFor(test report.Test, files *files, spectrum *spectrum) suspects {
 
 // visit is the lines that a test ran in one function.
 type visit struct {
-	module   *syntax.Module
-	function *syntax.Node
-	lines    []report.Place
+	module   *python.Module
+	function *python.Node
+	lines    []domain.Place
 }
 
 func (t *testRanking) visits() (visits []visit, topOchiai float64) {
@@ -53,7 +52,7 @@ func (t *testRanking) visits() (visits []visit, topOchiai float64) {
 		}
 		outer := module.OuterAt(place.Line)
 		// A module that the test imports late runs all its def lines, which says nothing about them.
-		if outer == nil || outer.Is("ClassDef") || outer.IsFunction() && place.Line < outer.Child("body").FirstLine() {
+		if outer == nil || outer.Is(python.ClassDef) || outer.IsFunction() && place.Line < outer.Child("body").FirstLine() {
 			continue
 		}
 		if n := len(visits); n == 0 || visits[n-1].function != outer {
@@ -112,11 +111,11 @@ func (t *testRanking) functionFeatures(v visit) (features rank.Features, reason 
 			strongest, reason = score, "; "+why
 		}
 	}
-	name, class, c := calledAs(v.function), v.function.Enclosing("ClassDef").Attr("name"), t.clues
+	name, class, c := calledAs(v.function), v.function.Enclosing(python.ClassDef).Attr("name"), t.clues
 	add(rank.When(c.Touched[name], "line/in-failing-statement"), "the failing statement uses "+name)
 	add(rank.When(c.Names[name] && !c.Touched[name], "line/in-test"), "the test uses "+name)
-	add(rank.Value("line/like-title", naming.Overlap(name, c.Title)), "named like the test")
-	holds := func(frame report.Frame) bool {
+	add(rank.Value("line/like-title", python.WordOverlap(name, c.Title)), "named like the test")
+	holds := func(frame domain.Frame) bool {
 		return frame.Path == v.module.Path && v.module.OuterAt(frame.Line) == v.function
 	}
 	if len(t.frames) > 0 && holds(t.frames[len(t.frames)-1]) {
@@ -126,14 +125,14 @@ func (t *testRanking) functionFeatures(v visit) (features rank.Features, reason 
 	}
 	return features.Plus(
 		rank.Log("line/function-size", float64(min(len(v.lines), substantialLines))),
-		rank.Value("line/like-suite", max(naming.Overlap(name, c.Suite), naming.Overlap(class, slices.Concat(c.Suite, c.Title)))),
+		rank.Value("line/like-suite", max(python.WordOverlap(name, c.Suite), python.WordOverlap(class, slices.Concat(c.Suite, c.Title)))),
 	), reason
 }
 
 // calledAs returns the name by which a test would use a function: a class's, for its special methods.
-func calledAs(function *syntax.Node) string {
+func calledAs(function *python.Node) string {
 	name := function.Attr("name")
-	if owner := function.Enclosing("ClassDef"); owner != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__", "__call__"}, name) {
+	if owner := function.Enclosing(python.ClassDef); owner != nil && slices.Contains([]string{"__init__", "__new__", "__post_init__", "__call__"}, name) {
 		return owner.Attr("name")
 	}
 	return name
@@ -141,7 +140,7 @@ func calledAs(function *syntax.Node) string {
 
 // scoreTraceback also finds the lines of a test that was not traced, such as a failed import.
 func (t *testRanking) scoreTraceback() {
-	seen := map[report.Place]bool{}
+	seen := map[domain.Place]bool{}
 	for depth, frame := range slices.Backward(t.frames) {
 		if seen[frame.Place] {
 			continue
@@ -159,7 +158,7 @@ func (t *testRanking) scoreTraceback() {
 }
 
 // scoreImportedAround suspects the rest of a function that failed at import, or a file's syntax error.
-func (t *testRanking) scoreImportedAround(at report.Place) {
+func (t *testRanking) scoreImportedAround(at domain.Place) {
 	module, found := t.files.Module(at.Path), t.found[at]
 	if module.Err != nil {
 		t.scoreSyntaxError(module, found)
@@ -173,6 +172,6 @@ func (t *testRanking) scoreImportedAround(at report.Place) {
 	}
 }
 
-func (t *testRanking) scoreSyntaxError(module *syntax.Module, from suspect) {
+func (t *testRanking) scoreSyntaxError(module *python.Module, from suspect) {
 	t.found.raise(lineOf(module, max(module.Err.Line, 1)), from.derive(module.Err.Message, rank.Is("line/syntax-error")))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/search/rank"
 )
 
@@ -37,13 +37,13 @@ func likelier(a, b suspect) suspect {
 	return a
 }
 
-type suspects map[report.Place]suspect
+type suspects map[domain.Place]suspect
 
-func (s suspects) raise(place report.Place, found suspect) { s[place] = likelier(s[place], found) }
+func (s suspects) raise(place domain.Place, found suspect) { s[place] = likelier(s[place], found) }
 
 // sorted returns the places, likeliest first.
-func (s suspects) sorted() []report.Place {
-	return slices.SortedFunc(maps.Keys(s), func(a, b report.Place) int {
+func (s suspects) sorted() []domain.Place {
+	return slices.SortedFunc(maps.Keys(s), func(a, b domain.Place) int {
 		return cmp.Or(cmp.Compare(s[b].score, s[a].score), strings.Compare(a.Path, b.Path), a.Line-b.Line)
 	})
 }
@@ -60,7 +60,7 @@ func (s suspects) top() suspect {
 // taken relative to each test's best, so that a bug which fails one test is not buried under another
 // that fails many.
 func merge(byTest []suspects) suspects {
-	merged, total := suspects{}, map[report.Place]float64{}
+	merged, total := suspects{}, map[domain.Place]float64{}
 	for _, own := range byTest {
 		relative := rank.Log("line/best-of-test", own.top().score)
 		for place, found := range own {

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // This file looks for faults in code that did not run, usually because it is not there.
@@ -22,7 +21,7 @@ func (t *testRanking) scoreNamedInMessage() {
 	top := t.found.top()
 	named := top.with(rank.Is("line/named-in-error"), rank.When(len(t.frames) > 0, "line/raised-elsewhere"))
 	for _, name := range t.clues.Quoted {
-		if !t.scoreClass(naming.LastPart(name), named.derive("the error says that this class lacks something")) && t.test.Exception != "TypeError" {
+		if !t.scoreClass(python.LastPart(name), named.derive("the error says that this class lacks something")) && t.test.Exception != "TypeError" {
 			t.scoreModule(t.files.Import(name), named)
 		}
 	}
@@ -40,7 +39,7 @@ func (t *testRanking) scoreClass(name string, found suspect) (exists bool) {
 			continue
 		}
 		for _, d := range t.files.Lookup(module, name) {
-			if d.Node.Is("ClassDef") && t.files.canEdit(d.Module.Path) {
+			if d.Node.Is(python.ClassDef) && t.files.canEdit(d.Module.Path) {
 				t.found.raise(lineOf(d.Module, d.Node.Line), found)
 				exists = true
 			}
@@ -50,16 +49,16 @@ func (t *testRanking) scoreClass(name string, found suspect) (exists bool) {
 }
 
 // scoreModule suspects a module that lacks a name, most where it defines one like it.
-func (t *testRanking) scoreModule(module *syntax.Module, named suspect) {
+func (t *testRanking) scoreModule(module *python.Module, named suspect) {
 	if module == nil {
 		return
 	}
 	const why = "the error says that this module lacks something"
 	t.found.raise(lineOf(module, 1), named.derive(why, rank.Is("line/top-of-module")))
-	wanted := naming.Words(strings.Join(t.clues.Quoted, " "))
+	wanted := python.NameWords(strings.Join(t.clues.Quoted, " "))
 	for name, nodes := range module.Defined {
-		if n := nodes[0]; n.Parent.Is("Module") {
-			t.found.raise(lineOf(module, n.Line), named.derive(why, rank.Value("line/unlike-missing-name", 1-naming.Overlap(name, wanted))))
+		if n := nodes[0]; n.Parent.Is(python.ModuleRoot) {
+			t.found.raise(lineOf(module, n.Line), named.derive(why, rank.Value("line/unlike-missing-name", 1-python.WordOverlap(name, wanted))))
 		}
 	}
 }
@@ -67,9 +66,9 @@ func (t *testRanking) scoreModule(module *syntax.Module, named suspect) {
 // scoreByNameAlone is the last resort, for a test that was not seen to reach any editable code: one
 // that runs it in another process, say.
 func (t *testRanking) scoreByNameAlone() {
-	mentioned := slices.Concat(t.clues.Title, t.clues.Suite, naming.Words(strings.Join(slices.Collect(maps.Keys(t.clues.Inputs)), " ")))
+	mentioned := slices.Concat(t.clues.Title, t.clues.Suite, python.NameWords(strings.Join(slices.Collect(maps.Keys(t.clues.Inputs)), " ")))
 	likeness := func(file string) float64 {
-		return naming.Overlap(strings.TrimSuffix(path.Base(file), ".py"), mentioned)
+		return python.WordOverlap(strings.TrimSuffix(path.Base(file), ".py"), mentioned)
 	}
 	paths := t.files.Paths()
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(likeness(b), likeness(a)) })
@@ -85,10 +84,10 @@ func (t *testRanking) scoreByNameAlone() {
 			found := suspect{}.derive("no test was seen to run this; ranked by its name",
 				rank.Is("line/guessed"), rank.Value("line/guessed-by-file", likeness(file)))
 			if names := outer.BoundNames(); len(names) > 0 {
-				found = found.with(rank.Value("line/guessed-by-name", naming.Overlap(names[0], mentioned)), rank.When(t.clues.Names[names[0]], "line/guessed-by-use"))
+				found = found.with(rank.Value("line/guessed-by-name", python.WordOverlap(names[0], mentioned)), rank.When(t.clues.Names[names[0]], "line/guessed-by-use"))
 			}
 			for n := range outer.All() {
-				if n.IsStatement() && !n.Is("Import", "ImportFrom") && !n.IsFunction() {
+				if n.IsStatement() && !n.Is(python.Import, python.ImportFrom) && !n.IsFunction() {
 					t.found.raise(lineOf(module, n.Line), found)
 				}
 			}

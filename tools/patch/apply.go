@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // splice puts text in the place of the bytes from start to end.
@@ -19,7 +19,7 @@ type splice struct {
 
 // Apply makes edits to the text of one file. All of them refer to text as it is given. New lines
 // take the file's line ending, and lines that do not change keep their bytes.
-func Apply(text string, edits []report.Edit) (string, error) {
+func Apply(text string, edits []domain.Edit) (string, error) {
 	splices := make([]splice, len(edits))
 	size := len(text)
 	for i, edit := range edits {
@@ -46,14 +46,14 @@ func Apply(text string, edits []report.Edit) (string, error) {
 	return out.String(), nil
 }
 
-func describe(edits []report.Edit, i int) string {
+func describe(edits []domain.Edit, i int) string {
 	if len(edits) == 1 {
 		return edits[i].Path
 	}
 	return fmt.Sprintf("%s, edit %d", edits[i].Path, i+1)
 }
 
-func place(text string, edit report.Edit) (splice, error) {
+func place(text string, edit domain.Edit) (splice, error) {
 	old, replacement := Normalized(edit.Old), Normalized(edit.New)
 	if old == "" {
 		return insertion(text, edit.Line, replacement)
@@ -193,10 +193,10 @@ func notFound(text, old string) error {
 
 // Edits returns the fewest whole-line edits that turn before into after. A difference in line
 // endings alone is none, since Apply keeps the file's own.
-func Edits(path, before, after string) []report.Edit {
-	var edits []report.Edit
+func Edits(path, before, after string) []domain.Edit {
+	var edits []domain.Edit
 	for _, hunk := range Hunks(Normalized(before), Normalized(after)) {
-		edits = append(edits, report.Edit{Path: path, Line: hunk.Line, Old: strings.Join(hunk.Old, ""), New: strings.Join(hunk.New, "")})
+		edits = append(edits, domain.Edit{Path: path, Line: hunk.Line, Old: strings.Join(hunk.Old, ""), New: strings.Join(hunk.New, "")})
 	}
 	return edits
 }

@@ -8,10 +8,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
-type edits = []report.Edit
+type edits = []domain.Edit
 
 func TestApply(t *testing.T) {
 	for name, c := range map[string]struct {

@@ -7,8 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"patchpilot/tools/syntax"
 )
 
 // Fingerprint identifies a patch by its outcome. In Python files it ignores the whitespace that
@@ -102,7 +100,7 @@ func TokenLength(text string) int {
 	case word > 0:
 		return word
 	case text[0] == '#':
-		return syntax.LineEnd(text, 0)
+		return LineEnd(text, 0)
 	case strings.HasPrefix(text, "\\\n"):
 		return 2
 	}
@@ -128,7 +126,7 @@ func stringLength(text string, prefix int) int {
 			return i
 		case !strings.HasPrefix(text[i:], quote):
 		case strings.ContainsAny(text[:prefix], "ftFT") && len(quote) == 1 && strings.Count(text[:i], "{") > strings.Count(text[:i], "}"):
-			return syntax.LineEnd(text, i) // a string nested in a format field: keep the rest as it is
+			return LineEnd(text, i) // a string nested in a format field: keep the rest as it is
 		default:
 			return i + len(quote)
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/workspace"
 )
 
@@ -22,7 +22,7 @@ const exitNoTests = 5 // pytest's exit status
 
 // Run is the result of a cold run, with what the gate needs beyond the tests' results.
 type Run struct {
-	report.Tests
+	domain.Tests
 	Drift     []string // tests, source and configuration that the run itself wrote to
 	Tampering []string // parts of pytest, unittest or the probe that were replaced during the run
 	Notes     []string // for the person
@@ -31,7 +31,7 @@ type Run struct {
 // Cold runs the targets (files, folders or test ids; none means the full suite) on a
 // revision in a new interpreter, calling onTest, if not nil, as each test ends. Whatever the
 // project's source does is a result; the error is for what no patch can mend.
-func (r *Runner) Cold(ctx context.Context, revision *workspace.Revision, targets []string, onTest func(report.Test)) (*Run, error) {
+func (r *Runner) Cold(ctx context.Context, revision *workspace.Revision, targets []string, onTest func(domain.Test)) (*Run, error) {
 	for _, target := range targets {
 		if file := FileOf(target); !filepath.IsLocal(file) {
 			return nil, fmt.Errorf("%q is outside the project: name a test file or id relative to it", target)
@@ -45,7 +45,7 @@ func (r *Runner) Reshuffled(ctx context.Context, revision *workspace.Revision, h
 	return r.run(ctx, revision, nil, hashSeed, nil)
 }
 
-func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets []string, hashSeed int, onTest func(report.Test)) (*Run, error) {
+func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets []string, hashSeed int, onTest func(domain.Test)) (*Run, error) {
 	r.cold.Lock()
 	defer r.cold.Unlock()
 	began := time.Now()
@@ -74,7 +74,7 @@ func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets 
 	if err != nil {
 		return nil, err
 	}
-	tests := report.Tests{Target: strings.Join(targets, " "), Results: run.ordered(), Seconds: time.Since(began).Seconds()}
+	tests := domain.Tests{Target: strings.Join(targets, " "), Results: run.ordered(), Seconds: time.Since(began).Seconds()}
 	return &Run{Tests: tests, Drift: guarded(revision, drift), Tampering: blamed(revision, run.tampering), Notes: append(run.notes, tests.SandboxSkips()...)}, nil
 }
 
@@ -84,7 +84,7 @@ type coldRun struct {
 	revision *workspace.Revision
 	tree     *workspace.Tree
 	plan     plan
-	onTest   func(report.Test)
+	onTest   func(domain.Test)
 	tidy     func(string) string
 
 	results   []result
@@ -131,7 +131,7 @@ func (c *coldRun) untilDone(ctx context.Context) error {
 	}
 	for _, id := range c.planned {
 		if _, ran := c.index[id]; !ran && len(c.results) > 0 {
-			c.add(result{Test: report.Test{ID: id, Outcome: report.Failed, Cause: report.Crash, Message: "not run: pytest stopped before it"}})
+			c.add(result{Test: domain.Test{ID: id, Outcome: domain.Failed, Cause: domain.Crash, Message: "not run: pytest stopped before it"}})
 		}
 	}
 	return nil
@@ -148,7 +148,7 @@ func (c *coldRun) absorb(s *session) (again bool) {
 		c.tampering = append(c.tampering, s.finish.Tampering...)
 	}
 	status := s.exit.ExitCode()
-	switch failures := slices.ContainsFunc(c.results, func(test result) bool { return test.Outcome == report.Failed }); {
+	switch failures := slices.ContainsFunc(c.results, func(test result) bool { return test.Outcome == domain.Failed }); {
 	case len(s.running) > 0:
 		_, repeated := c.index[s.running[0].ID]
 		c.add(s.casualty(c.tree))
@@ -166,7 +166,7 @@ func (c *coldRun) add(test result) {
 	test.Message, test.Detail = c.tidy(test.Message), c.tidy(test.Detail)
 	c.blameSandbox(&test)
 	if at, twice := c.index[test.ID]; twice {
-		if test.Outcome == report.Failed && c.results[at].Outcome != report.Failed {
+		if test.Outcome == domain.Failed && c.results[at].Outcome != domain.Failed {
 			c.results[at] = test
 		}
 		return
@@ -182,16 +182,16 @@ func (c *coldRun) add(test result) {
 func (c *coldRun) blameSandbox(test *result) {
 	denial := c.runner.sandbox.Denial(c.tree.Scratch, test.Requests)
 	if denial != "" && !slices.Contains([]string{"SyntaxError", "IndentationError", "TabError"}, test.Exception) {
-		test.Cause, test.Message, test.Provisional = report.Sandboxed, c.tidy(denial), false
+		test.Cause, test.Message, test.Provisional = domain.Sandboxed, c.tidy(denial), false
 		return
 	}
-	if test.Outcome != report.Failed {
+	if test.Outcome != domain.Failed {
 		return
 	}
 	switch reason := c.runner.sandbox.Explain(test.Message + "\n" + test.Detail); {
 	case reason == "":
-	case test.Cause == "", test.Cause == report.Collection && c.revision.Hash() == "":
-		test.Cause, test.Message = report.Sandboxed, reason
+	case test.Cause == "", test.Cause == domain.Collection && c.revision.Hash() == "":
+		test.Cause, test.Message = domain.Sandboxed, reason
 	default: // running out of memory, say, is more often the bug than the limit
 		test.Message += " (" + reason + ")"
 	}
@@ -215,16 +215,16 @@ func (c *coldRun) conclude() error {
 }
 
 // ordered returns the results in the order of collection, however they were scheduled.
-func (c *coldRun) ordered() []report.Test {
+func (c *coldRun) ordered() []domain.Test {
 	position := make(map[string]int, len(c.planned))
 	for i, id := range c.planned {
 		position[id] = i + 1
 	}
-	tests := make([]report.Test, len(c.results))
+	tests := make([]domain.Test, len(c.results))
 	for i, test := range c.results {
 		tests[i] = test.Test
 	}
-	slices.SortStableFunc(tests, func(a, b report.Test) int { return cmp.Compare(position[a.ID], position[b.ID]) })
+	slices.SortStableFunc(tests, func(a, b domain.Test) int { return cmp.Compare(position[a.ID], position[b.ID]) })
 	return tests
 }
 

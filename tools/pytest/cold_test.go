@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -45,8 +45,8 @@ class Cases(unittest.TestCase):
             with self.subTest(n=n):
                 self.assertNotEqual(n, 1)
 `})
-	var streamed []report.Test
-	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, func(test report.Test) { streamed = append(streamed, test) })
+	var streamed []domain.Test
+	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, func(test domain.Test) { streamed = append(streamed, test) })
 	testkit.Must(t, err)
 	expect(t, run, map[string]string{
 		"calc.py::calc.twice": "failed", "test_calc.py::test_add": "failed", "test_calc.py::test_passes": "passed",
@@ -55,7 +55,7 @@ class Cases(unittest.TestCase):
 		"test_calc.py::test_teardown": "failed", "test_calc.py::Cases::test_subtests": "failed",
 	})
 	if !reflect.DeepEqual(streamed, run.Results) {
-		t.Errorf("streamed %v, want the results", report.IDs(streamed))
+		t.Errorf("streamed %v, want the results", domain.IDs(streamed))
 	}
 	add := find(t, run, "test_calc.py::test_add")
 	if add.Exception != "AssertionError" || add.Message != "assert -1 == 5" || add.Place.String() != "test_calc.py:3" {
@@ -94,14 +94,14 @@ def test_set(value): pass
 `}
 	runner, _ := testkit.Runner(t, project, "-v", "-k", "odd or set")
 	first, second := cold(t, runner), runOnce(t, project, "-v", "-k", "odd or set")
-	if ids := report.IDs(first.Results); len(ids) != 10 || !slices.Equal(ids, report.IDs(second.Results)) {
-		t.Fatalf("ids are %q, then %q", ids, report.IDs(second.Results))
+	if ids := domain.IDs(first.Results); len(ids) != 10 || !slices.Equal(ids, domain.IDs(second.Results)) {
+		t.Fatalf("ids are %q, then %q", ids, domain.IDs(second.Results))
 	}
 	if a, b := first.Results[0].Detail, second.Results[0].Detail; a != b || a == "" {
 		t.Errorf("the detail is\n%s\nthen\n%s", a, b)
 	}
-	targets := report.IDs(first.Results[1:6])
-	if got := report.IDs(cold(t, runner, targets...).Results); !slices.Equal(got, targets) {
+	targets := domain.IDs(first.Results[1:6])
+	if got := domain.IDs(cold(t, runner, targets...).Results); !slices.Equal(got, targets) {
 		t.Errorf("ran %q, want %q", got, targets)
 	}
 	for _, target := range []string{"test_ids.py::test_none", "test_ids.py::test_odd[none]", "--version", "../elsewhere"} {
@@ -165,7 +165,7 @@ func TestBrokenSourceIsABugToRepair(t *testing.T) {
 			t.Parallel()
 			run := runOnce(t, files{"calc.py": c.source, "helpers.py": "", "conftest.py": c.conftest, "test_calc.py": testAdd, "test_z.py": "def test_z(): pass\n"})
 			failure := find(t, run, c.id)
-			if failure.Cause != report.Collection || failure.Exception != c.exception || failure.Detail == "" {
+			if failure.Cause != domain.Collection || failure.Exception != c.exception || failure.Detail == "" {
 				t.Errorf("the failure is %+v", failure)
 			}
 			expectInnermost(t, failure, c.place)
@@ -214,7 +214,7 @@ func TestNothingThatAPatchDoesIsAnError(t *testing.T) {
 	cold(t, runner)
 	for _, source := range []string{"import sqlalchemy\n", "import os\nos._exit(0)\n", "raise SystemExit(0)\n", "while 1 < 2:\n    x = 1\n"} {
 		code = testkit.Patch(t, code, files{"calc.py": source})
-		if run := coldOn(t, runner, code); len(run.Results) != 1 || run.Results[0].Cause != report.Collection {
+		if run := coldOn(t, runner, code); len(run.Results) != 1 || run.Results[0].Cause != domain.Collection {
 			t.Errorf("%q gave %+v, want one collection failure", source, run.Results)
 		}
 	}
@@ -250,7 +250,7 @@ func TestCancellingEndsTheRun(t *testing.T) {
 	t.Parallel()
 	runner, _ := testkit.Runner(t, files{"test_a.py": "import time\ndef test_a(): pass\ndef test_b(): time.sleep(600)\n"})
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := runner.Cold(ctx, runner.Workspace.Base(), nil, func(report.Test) { cancel() }); !errors.Is(err, context.Canceled) {
+	if _, err := runner.Cold(ctx, runner.Workspace.Base(), nil, func(domain.Test) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 	cancel()

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -78,7 +78,7 @@ func TestASwallowedDenialIsNamed(t *testing.T) {
 		}
 	}
 	for i, test := range swallowing(t, names, statements).Results {
-		if test.Cause != report.Sandboxed || !strings.Contains(test.Message, wants[i]) {
+		if test.Cause != domain.Sandboxed || !strings.Contains(test.Message, wants[i]) {
 			t.Errorf("%s: %q, %s; want %s", statements[i], test.Cause, test.Message, wants[i])
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // diagnose returns what is wrong outside the repair, if anything, in the first run of a project.
@@ -46,6 +46,6 @@ func (c *coldRun) obstacle(test result) error {
 	return nil
 }
 
-func (c *coldRun) editable(frame report.Frame) bool {
+func (c *coldRun) editable(frame domain.Frame) bool {
 	return c.runner.Workspace.CanEdit(frame.Path) == nil
 }

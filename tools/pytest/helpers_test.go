@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 	"patchpilot/tools/testkit"
 )
@@ -54,18 +54,18 @@ func expect(t *testing.T, run *pytest.Run, want map[string]string) {
 	}
 }
 
-func find(t *testing.T, run *pytest.Run, id string) report.Test {
+func find(t *testing.T, run *pytest.Run, id string) domain.Test {
 	t.Helper()
 	for _, test := range run.Results {
 		if test.ID == id {
 			return test
 		}
 	}
-	t.Fatalf("%s is not among %q", id, report.IDs(run.Results))
-	return report.Test{}
+	t.Fatalf("%s is not among %q", id, domain.IDs(run.Results))
+	return domain.Test{}
 }
 
-func expectInnermost(t *testing.T, test report.Test, place string) {
+func expectInnermost(t *testing.T, test domain.Test, place string) {
 	t.Helper()
 	if len(test.Frames) == 0 || test.Frames[len(test.Frames)-1].String() != place {
 		t.Errorf("the frames of %s are %v, want them to end at %s", test.ID, test.Frames, place)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // DefaultTestTimeout is how long a test about which nothing is known may run.
@@ -54,14 +54,14 @@ func (h *history) plan(targets []string) plan {
 func (h *history) learn(results []result, full bool) {
 	h.partial = h.partial && !full
 	for _, test := range results {
-		h.partial = h.partial || test.Cause == report.Collection
-		if _, known := h.passed[test.ID]; test.Outcome == report.Passed {
+		h.partial = h.partial || test.Cause == domain.Collection
+		if _, known := h.passed[test.ID]; test.Outcome == domain.Passed {
 			h.passed[test.ID] = max(h.passed[test.ID], test.Seconds)
 			delete(h.failed, test.ID)
 		} else if !known {
 			h.failed[test.ID] = true
 		}
-		if test.Cause == report.Hang {
+		if test.Cause == domain.Hang {
 			h.hung[test.ID] = h.hung[test.ID] || !test.Provisional
 		}
 	}

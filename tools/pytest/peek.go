@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/sandbox"
 )
 
 // peeks returns the withheld variables that a library read for a test, and the project never names.
 func peeks(test result) []sandbox.Request {
-	if test.Cause == report.Sandboxed {
+	if test.Cause == domain.Sandboxed {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(test.Requests), func(request sandbox.Request) bool { return request.Kind != "peek" })
@@ -30,7 +30,7 @@ func (c *coldRun) tryPeeks(ctx context.Context) error {
 	}
 	for i, test := range c.results {
 		if denial := r.needs[test.ID]; denial != "" && len(peeks(test)) > 0 {
-			c.results[i].Cause, c.results[i].Message = report.Sandboxed, denial
+			c.results[i].Cause, c.results[i].Message = domain.Sandboxed, denial
 		}
 	}
 	return nil

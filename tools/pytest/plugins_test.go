@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -64,8 +64,8 @@ def test_parts(subtests, limit):
         with subtests.test(n=n):
             assert n != 3
 `}))
-	if got := slices.Sorted(slices.Values(report.IDs(run.Failing()))); !slices.Equal(got, []string{"test_a.py::test_parts[4]", "test_a.py::test_parts[5]"}) || len(run.Results) != 6 {
-		t.Errorf("%q fail of %q", got, report.IDs(run.Results))
+	if got := slices.Sorted(slices.Values(domain.IDs(run.Failing()))); !slices.Equal(got, []string{"test_a.py::test_parts[4]", "test_a.py::test_parts[5]"}) || len(run.Results) != 6 {
+		t.Errorf("%q fail of %q", got, domain.IDs(run.Results))
 	}
 	expectInnermost(t, run.Failing()[0], "test_a.py:7")
 }

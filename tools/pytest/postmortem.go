@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/workspace"
 )
 
@@ -26,21 +26,21 @@ var (
 
 // casualty returns the failure of the test, or of the file, during which the process ended.
 func (s *session) casualty(tree *workspace.Tree) result {
-	test := result{Test: report.Test{ID: StartupID, Cause: report.Collection}}
+	test := result{Test: domain.Test{ID: StartupID, Cause: domain.Collection}}
 	if len(s.running) > 0 {
 		test = s.running[0]
 	}
-	test.Outcome, test.Requests = report.Failed, s.requests
+	test.Outcome, test.Requests = domain.Failed, s.requests
 	output := s.output.String()
 	if s.abandoned != nil {
 		test.Message, test.Detail, test.Frames = s.abandoned.Message, s.abandoned.Detail, s.abandoned.Frames
-		test.Cause, test.Provisional = cmp.Or(test.Cause, report.Hang), s.abandoned.Provisional
+		test.Cause, test.Provisional = cmp.Or(test.Cause, domain.Hang), s.abandoned.Provisional
 		return test
 	}
 	test.Frames = lastStack(output, tree.Root)
 	switch fatal := fatalError.FindStringSubmatch(output); {
 	case s.stuck:
-		test.Cause, test.Message = cmp.Or(test.Cause, report.Hang), "hangs: the interpreter stopped answering"
+		test.Cause, test.Message = cmp.Or(test.Cause, domain.Hang), "hangs: the interpreter stopped answering"
 	case fatal != nil:
 		test.Message = "the interpreter crashed: " + fatal[1]
 	case test.ID == StartupID:
@@ -51,13 +51,13 @@ func (s *session) casualty(tree *workspace.Tree) result {
 	default:
 		test.Message, test.Frames = "the interpreter ended before this had finished ("+s.exit.String()+")", nil
 	}
-	test.Cause, test.Detail = cmp.Or(test.Cause, report.Crash), cmp.Or(test.Detail, test.Message)
+	test.Cause, test.Detail = cmp.Or(test.Cause, domain.Crash), cmp.Or(test.Detail, test.Message)
 	return test
 }
 
 // lastStack returns the project's frames, outermost first, in the last stack that was printed with
 // any. The very last may have been cut off as the process was killed.
-func lastStack(output, root string) []report.Frame {
+func lastStack(output, root string) []domain.Frame {
 	for _, start := range slices.Backward(stackStart.FindAllStringIndex(output, -1)) {
 		stack, _, _ := strings.Cut(output[start[1]:], "\nThread 0x")
 		frames := framesIn(stack, root)
@@ -72,12 +72,12 @@ func lastStack(output, root string) []report.Frame {
 	return nil
 }
 
-func framesIn(stack, root string) []report.Frame {
-	var frames []report.Frame
+func framesIn(stack, root string) []domain.Frame {
+	var frames []domain.Frame
 	for _, match := range stackLine.FindAllStringSubmatch(stack, -1) {
 		if path := strings.TrimPrefix(match[1], root+"/"); filepath.IsLocal(path) && exists(filepath.Join(root, path)) {
 			line, _ := strconv.Atoi(match[2]) // digits only
-			frames = append(frames, report.Frame{Place: report.Place{Path: path, Line: line}, Function: match[3]})
+			frames = append(frames, domain.Frame{Place: domain.Place{Path: path, Line: line}, Function: match[3]})
 		}
 	}
 	return frames

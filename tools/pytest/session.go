@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/workspace"
 )
@@ -40,7 +40,7 @@ type plan struct {
 
 // result is a test's result with what only this package needs to know.
 type result struct {
-	report.Test
+	domain.Test
 	Missing     string `json:"missing"`      // a third-party module that is not installed
 	InTestFile  bool   `json:"in_test_file"` // as opposed to a doctest, or a linter's check, of a source file
 	Provisional bool   `json:"provisional"`  // a hang that a longer wait might disprove
@@ -152,7 +152,7 @@ func (s *session) patience() time.Duration {
 func (s *session) handle(m message) {
 	switch m.Event {
 	case "collecting":
-		m.Test.Cause, m.Test.Place.Path = report.Collection, m.Test.ID
+		m.Test.Cause, m.Test.Place.Path = domain.Collection, m.Test.ID
 		s.running, s.requests = append(s.running, m.Test), nil
 	case "start":
 		s.settle(m.Test.ID) // a plugin may start a test again

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // retrySuspects settles the failures that the probe thinks may be the tests' own. It runs their
@@ -23,13 +23,13 @@ func (c *coldRun) retrySuspects(ctx context.Context) error {
 	}
 	// With its neighbours, so that a test meets what they leave behind, as it did the first time.
 	for _, test := range c.ordered() {
-		runs := test.Cause != report.Hang && test.Cause != report.Crash && test.Cause != report.Collection
+		runs := test.Cause != domain.Hang && test.Cause != domain.Crash && test.Cause != domain.Collection
 		if file := FileOf(test.ID); files[file] && runs {
 			retrial.Targets = append(retrial.Targets, test.ID)
 		}
 	}
 	return c.runner.runSession(ctx, c.tree, &session{plan: retrial, onResult: func(again result) {
-		if at, ran := c.index[again.ID]; ran && again.Cause == report.SuspectTest && retrial.Doubted[again.ID] != nil {
+		if at, ran := c.index[again.ID]; ran && again.Cause == domain.SuspectTest && retrial.Doubted[again.ID] != nil {
 			c.results[at].Cause, c.results[at].Message = again.Cause, c.tidy(again.Message)
 		}
 	}})

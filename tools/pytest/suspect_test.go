@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -28,12 +28,12 @@ func TestSuspectTests(t *testing.T) {
 			}
 			run := runOnce(t, project)
 			if len(run.Results) != len(wanted) {
-				t.Errorf("ran %q, want %d tests", report.IDs(run.Results), len(wanted))
+				t.Errorf("ran %q, want %d tests", domain.IDs(run.Results), len(wanted))
 			}
 			for _, test := range run.Results {
 				_, name, _ := strings.Cut(test.ID, "::")
 				want := wanted[name]
-				right := test.Cause == report.SuspectTest && !test.Repairable() && want != "" && strings.Contains(test.Message, want)
+				right := test.Cause == domain.SuspectTest && !test.Repairable() && want != "" && strings.Contains(test.Message, want)
 				if want == "passed" || want == "failed" {
 					right = test.Cause == "" && string(test.Outcome) == want
 				}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 // attempt is a candidate on its way through the tests.
 type attempt struct {
 	candidate
-	edits          []report.Edit
+	edits          []domain.Edit
 	first          []string // the tests that rule most candidates out, in order
 	passing        []string // the tests that it could break, once it has fixed one
 	result         warm.Result

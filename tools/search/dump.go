@@ -3,17 +3,17 @@ package search
 import (
 	"encoding/json"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // dumpedCandidate is a line of Request.Dump. It is described in docs/search.md.
 type dumpedCandidate struct {
 	Kind     string `json:"kind"`
 	Revision string `json:"revision"`
-	report.Place
+	domain.Place
 	On       string             `json:"on,omitempty"`
 	Template string             `json:"template"`
-	Edits    []report.Edit      `json:"edits"`
+	Edits    []domain.Edit      `json:"edits"`
 	Features map[string]float64 `json:"features"`
 	Score    float64            `json:"score"`
 	Result   string             `json:"result"`

@@ -14,8 +14,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"patchpilot/tools/change"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/source"
 )
@@ -43,19 +43,19 @@ type memory struct {
 // Request says what to repair, where, and for how long.
 type Request struct {
 	Code     source.Code
-	Tests    *report.Tests
-	Blame    *report.Blame // may be nil
-	Location *report.Location
-	Marks    []report.Mark
+	Tests    *domain.Tests
+	Blame    *domain.Blame // may be nil
+	Location *domain.Location
+	Marks    []domain.Mark
 	Paths    []string      // if set, the only files to edit
 	Budget   time.Duration // 0 for no limit
 
 	// Proposals are a model's patches. They are screened and ranked with the earlier survivors, and
 	// a near miss gets a short search of its own; no other search is made.
-	Proposals []report.Candidate
+	Proposals []domain.Candidate
 
-	Refused  func([]report.Edit) bool // reports that a survivor was already tried or rejected
-	Progress func(report.Progress)
+	Refused  func([]domain.Edit) bool // reports that a survivor was already tried or rejected
+	Progress func(domain.Progress)
 	Dump     io.Writer // if set, gets a line of JSON for each candidate that is tried
 }
 
@@ -80,11 +80,11 @@ type run struct {
 
 // Run returns the best patches that it can find, with the evidence for the first. Running out of
 // Budget is no error. What was found before a cancellation is kept for the next call.
-func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, error) {
+func (e *Engine) Run(ctx context.Context, request Request) (*domain.Search, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(request.Tests.Repairable()) == 0 {
-		return &report.Search{Spent: true}, nil
+		return &domain.Search{Spent: true}, nil
 	}
 	pool := e.pool.At(request.Code)
 	coverage, err := pool.Cover(ctx, request.Tests)
@@ -100,7 +100,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 		s.foundAt = 0 // candidates are counted anew in each run
 	}
 
-	result := &report.Search{}
+	result := &domain.Search{}
 	if err := r.search(ctx, result); err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (e *Engine) Run(ctx context.Context, request Request) (*report.Search, erro
 }
 
 func (e *Engine) memory(request Request) *memory {
-	key := request.Code.ID() + strings.Join(report.IDs(request.Tests.Repairable()), "\n")
+	key := request.Code.ID() + strings.Join(domain.IDs(request.Tests.Repairable()), "\n")
 	known, ok := e.memories.Get(key)
 	if !ok {
 		known = &memory{tried: map[uint64]bool{}}
@@ -119,7 +119,7 @@ func (e *Engine) memory(request Request) *memory {
 }
 
 // search spends at most the budget on finding survivors.
-func (r *run) search(parent context.Context, result *report.Search) (err error) {
+func (r *run) search(parent context.Context, result *domain.Search) (err error) {
 	ctx := parent
 	if r.Budget > 0 {
 		var cancel context.CancelFunc
@@ -162,9 +162,9 @@ func (r *run) findPatch(ctx context.Context) (spent bool, err error) {
 }
 
 // allows reports whether edits keep to the files and lines that the person has left open.
-func (r *run) allows(edits []report.Edit) bool {
-	return !slices.ContainsFunc(edits, func(edit report.Edit) bool {
-		return !r.mayEdit(edit.Path) || slices.ContainsFunc(r.Marks, func(mark report.Mark) bool { return mark.Forbids(edit) })
+func (r *run) allows(edits []domain.Edit) bool {
+	return !slices.ContainsFunc(edits, func(edit domain.Edit) bool {
+		return !r.mayEdit(edit.Path) || slices.ContainsFunc(r.Marks, func(mark domain.Mark) bool { return mark.Forbids(edit) })
 	})
 }
 

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/locate"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/source"
@@ -49,14 +49,14 @@ func open(t *testing.T, module string, checks ...string) *fixture {
 	return &fixture{t, code, pool, search.New(pool), search.Request{Code: code, Tests: &run.Tests, Location: location}}
 }
 
-func (f *fixture) run() *report.Search {
+func (f *fixture) run() *domain.Search {
 	f.Helper()
 	found, err := f.engine.Run(f.Context(), f.request)
 	testkit.Must(f, err)
 	return found
 }
 
-func (f *fixture) text(candidate report.Candidate) string {
+func (f *fixture) text(candidate domain.Candidate) string {
 	f.Helper()
 	texts, err := f.code.Edited(f.Context(), candidate.Edits)
 	testkit.Must(f, err)
@@ -64,7 +64,7 @@ func (f *fixture) text(candidate report.Candidate) string {
 }
 
 // wantBest runs the search and checks that its first survivor is complete and holds some code.
-func (f *fixture) wantBest(code ...string) *report.Search {
+func (f *fixture) wantBest(code ...string) *domain.Search {
 	f.Helper()
 	found := f.run()
 	if len(found.Survivors) == 0 {
@@ -85,13 +85,13 @@ var totalChecks = []string{"assert total([310, 47], 29) == 386", "assert total([
 
 func TestASlipIsMendedTheSameWayEachTime(t *testing.T) {
 	f := open(t, strings.ReplaceAll(total, "\n", "\r\n"), totalChecks...)
-	var seen []report.Progress
-	f.request.Progress = func(p report.Progress) { seen = append(seen, p) }
+	var seen []domain.Progress
+	f.request.Progress = func(p domain.Progress) { seen = append(seen, p) }
 	found := f.wantBest("sum(prices) + tax\r\n")
 	if best := found.Survivors[0]; best.By != "search" || len(best.Fixes) != 2 || best.ID == "" || best.Weakness != "" || best.Standing.Covering != 3 {
 		t.Errorf("got %+v", found)
 	}
-	if !slices.ContainsFunc(seen, func(p report.Progress) bool { return p.Done > 0 && p.PerSecond > 0 && p.Place.Path == "shop.py" }) {
+	if !slices.ContainsFunc(seen, func(p domain.Progress) bool { return p.Done > 0 && p.PerSecond > 0 && p.Place.Path == "shop.py" }) {
 		t.Errorf("progress was %+v", seen)
 	}
 	f.engine = search.New(f.pool)
@@ -110,9 +110,9 @@ func TestRivalsThatDisagreeAreShownAndOfferedAfterARejection(t *testing.T) {
 		t.Errorf("got %+v", split)
 	}
 	rejected := found.Survivors[0]
-	f.request.Refused = func(edits []report.Edit) bool { return slices.Equal(edits, rejected.Edits) }
+	f.request.Refused = func(edits []domain.Edit) bool { return slices.Equal(edits, rejected.Edits) }
 	next := f.run()
-	if next.Tried != 0 || len(next.Survivors) == 0 || slices.ContainsFunc(next.Survivors, func(c report.Candidate) bool { return c.ID == rejected.ID }) {
+	if next.Tried != 0 || len(next.Survivors) == 0 || slices.ContainsFunc(next.Survivors, func(c domain.Candidate) bool { return c.ID == rejected.ID }) {
 		t.Errorf("after the rejection: %+v", next)
 	}
 }
@@ -127,7 +127,7 @@ func TestACancelledSearchGoesOnWhereItStoppedUntilItIsSpent(t *testing.T) {
 	f.engine = search.New(f.pool)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	f.request.Progress = func(p report.Progress) {
+	f.request.Progress = func(p domain.Progress) {
 		if p.Done > 0 {
 			cancel()
 		}
@@ -187,7 +187,7 @@ func TestMarksAndPathsLimitTheEdits(t *testing.T) {
 		t.Errorf("got %+v", found)
 	}
 	f.request.Paths = nil
-	f.request.Marks = []report.Mark{{Place: report.Place{Path: "shop.py", Line: 2}, Kind: report.MarkOffLimits}}
+	f.request.Marks = []domain.Mark{{Place: domain.Place{Path: "shop.py", Line: 2}, Kind: domain.MarkOffLimits}}
 	for _, survivor := range f.wantBest("sum(prices) - tax").Survivors {
 		if !strings.Contains(f.text(survivor), "    tax = -tax\n") {
 			t.Errorf("the marked line was changed:\n%s", f.text(survivor))
@@ -222,7 +222,7 @@ func TestAFixThatNeedsManyMoreStepsIsWaitedFor(t *testing.T) {
 
 func TestAPatchThatOnlyRemovesIsWeak(t *testing.T) {
 	f := open(t, "import os\n\ndef name():\n    os.stat('/no/such/file')\n    return 'shop'\n", "assert name() == 'shop'")
-	f.request.Proposals = []report.Candidate{{By: "model", Edits: []report.Edit{{Path: "shop.py", Old: "    os.stat('/no/such/file')\n"}}}}
+	f.request.Proposals = []domain.Candidate{{By: "model", Edits: []domain.Edit{{Path: "shop.py", Old: "    os.stat('/no/such/file')\n"}}}}
 	if found := f.wantBest("def name():\n    return"); found.Survivors[0].Weakness != "drops `os.stat('/no/such/file')`" {
 		t.Errorf("got %+v", found)
 	}
@@ -231,12 +231,12 @@ func TestAPatchThatOnlyRemovesIsWeak(t *testing.T) {
 func TestProposalsAreScreenedAndANearMissIsFinished(t *testing.T) {
 	f := open(t, "def label(count):\n    return None\n",
 		"assert label(1) == 'one'", "assert label(2) == 'many'", "assert label(0) == 'none'")
-	propose := func(body string) report.Candidate {
-		return report.Candidate{By: "model", Idea: "count", Edits: []report.Edit{{Path: "shop.py", Old: "return None", New: body}}}
+	propose := func(body string) domain.Candidate {
+		return domain.Candidate{By: "model", Idea: "count", Edits: []domain.Edit{{Path: "shop.py", Old: "return None", New: body}}}
 	}
-	f.request.Proposals = []report.Candidate{
+	f.request.Proposals = []domain.Candidate{
 		propose("return None"), propose("return 'some'"),
-		{By: "model", Edits: []report.Edit{{Path: "test_shop.py", Old: "label(1) == 'one'", New: "True"}}},
+		{By: "model", Edits: []domain.Edit{{Path: "test_shop.py", Old: "label(1) == 'one'", New: "True"}}},
 		propose("return 'many' if count >= 1 else 'one' if count else 'none'"),
 	}
 	found := f.wantBest("'many' if count > 1 else")

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 )
 
@@ -74,10 +74,10 @@ func (r *run) searchOn(ctx context.Context, base *survivor) error {
 }
 
 // failuresOf returns the tests that fail on a variant, the first with how it fails now.
-func (r *run) failuresOf(ctx context.Context, v *variant) ([]report.Test, error) {
-	var failing []report.Test
+func (r *run) failuresOf(ctx context.Context, v *variant) ([]domain.Test, error) {
+	var failing []domain.Test
 	for _, id := range slices.Concat(r.suite.failing, v.base.broke) {
-		if test := r.suite.tests[id]; !slices.Contains(v.base.Fixes, id) || test.Cause == report.Collection {
+		if test := r.suite.tests[id]; !slices.Contains(v.base.Fixes, id) || test.Cause == domain.Collection {
 			test.Frames = slices.Clone(test.Frames)
 			for i, frame := range test.Frames {
 				test.Frames[i].Line = v.line(frame.Place)
@@ -103,15 +103,15 @@ func (r *run) failuresOf(ctx context.Context, v *variant) ([]report.Test, error)
 
 // suspicionsOn lists the lines of a variant: a model's own lines, or else those that were suspect and
 // those that a test reaches only now.
-func (r *run) suspicionsOn(ctx context.Context, v *variant, failing []report.Test) []suspicion {
+func (r *run) suspicionsOn(ctx context.Context, v *variant, failing []domain.Test) []suspicion {
 	var lines []suspicion
 	for _, place := range v.written() {
 		lines = append(lines, suspicion{place, rank.Is("site/written")})
 	}
 	others := rank.When(v.base.By != bySearch, "site/outside-proposal")
 	for _, line := range r.suspicions() {
-		if r.suite.anyReaches(report.IDs(failing), extent{line.Path, line.Line, line.Line}) {
-			lines = append(lines, suspicion{report.Place{Path: line.Path, Line: v.line(line.Place)}, others.Plus(line.features)})
+		if r.suite.anyReaches(domain.IDs(failing), extent{line.Path, line.Line, line.Line}) {
+			lines = append(lines, suspicion{domain.Place{Path: line.Path, Line: v.line(line.Place)}, others.Plus(line.features)})
 		}
 	}
 	for i, place := range r.newlyReached(ctx, v, failing[0].ID) {
@@ -121,16 +121,16 @@ func (r *run) suspicionsOn(ctx context.Context, v *variant, failing []report.Tes
 }
 
 // newlyReached returns the lines that a test runs on a variant and did not run before, the last first.
-func (r *run) newlyReached(ctx context.Context, v *variant, test string) []report.Place {
+func (r *run) newlyReached(ctx context.Context, v *variant, test string) []domain.Place {
 	recording, err := r.pool.Record(ctx, test, v.base.Edits)
 	if err != nil {
 		return nil // the variant may not compile yet; the lines that were suspect remain
 	}
-	seen := map[report.Place]bool{}
+	seen := map[domain.Place]bool{}
 	for _, place := range r.coverage.Lines(test) {
-		seen[report.Place{Path: place.Path, Line: v.line(place)}] = true
+		seen[domain.Place{Path: place.Path, Line: v.line(place)}] = true
 	}
-	var places []report.Place
+	var places []domain.Place
 	for _, tick := range slices.Backward(recording.Ticks) {
 		if place := tick.Stack[len(tick.Stack)-1].Place; !seen[place] && r.mayEdit(place.Path) {
 			seen[place], places = true, append(places, place)

@@ -3,22 +3,22 @@ package search
 import (
 	"time"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // progress counts the candidates of one run and tells a watcher how it goes.
 type progress struct {
-	watcher func(report.Progress)
+	watcher func(domain.Progress)
 	started time.Time
 	tried   int
-	place   report.Place
+	place   domain.Place
 }
 
-func newProgress(watcher func(report.Progress)) *progress {
+func newProgress(watcher func(domain.Progress)) *progress {
 	return &progress{watcher: watcher, started: time.Now()}
 }
 
-func (p *progress) show(place report.Place, survivors int) {
+func (p *progress) show(place domain.Place, survivors int) {
 	p.place = place
 	if survivors == 0 {
 		p.say("trying edits")
@@ -30,6 +30,6 @@ func (p *progress) show(place report.Place, survivors int) {
 func (p *progress) say(text string) {
 	if p.watcher != nil {
 		rate := float64(p.tried) / max(time.Since(p.started).Seconds(), 1e-3)
-		p.watcher(report.Progress{Text: text, Done: int64(p.tried), PerSecond: rate, Place: p.place})
+		p.watcher(domain.Progress{Text: text, Done: int64(p.tried), PerSecond: rate, Place: p.place})
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 
 // screenProposals keeps the model's patches that survive, says why the others do not, and searches
 // on top of those that are not complete.
-func (r *run) screenProposals(ctx context.Context, result *report.Search) error {
+func (r *run) screenProposals(ctx context.Context, result *domain.Search) error {
 	var nearMisses []*survivor
 	for _, proposal := range r.Proposals {
 		s, miss, err := r.screenProposal(ctx, proposal)
@@ -45,7 +45,7 @@ func (r *run) screenProposals(ctx context.Context, result *report.Search) error 
 }
 
 // screenProposal returns the patch, if it can be built on, and why it did not survive, if it did not.
-func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s *survivor, miss string, err error) {
+func (r *run) screenProposal(ctx context.Context, proposal domain.Candidate) (s *survivor, miss string, err error) {
 	s = &survivor{Candidate: proposal, score: proposalScore, parts: 1, followed: true}
 	if err := r.normalise(ctx, s); err != nil {
 		return nil, "it cannot be applied: " + err.Error(), ctx.Err()
@@ -56,7 +56,7 @@ func (r *run) screenProposal(ctx context.Context, proposal report.Candidate) (s 
 	case r.refuses(s):
 		return nil, "it was turned down before, or changes lines that are off limits", nil
 	}
-	r.progress.show(report.Place{Path: s.Edits[0].Path, Line: s.Edits[0].Line}, len(r.survivors))
+	r.progress.show(domain.Place{Path: s.Edits[0].Path, Line: s.Edits[0].Line}, len(r.survivors))
 	results, err := r.pool.Try(ctx, []warm.Trial{{
 		Edits: s.Edits, Failing: r.suite.failing, Passing: r.affectedTests(ctx, s.Edits),
 		All: true, Patience: proposalPatience, Explain: true,

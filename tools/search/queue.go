@@ -9,8 +9,8 @@ import (
 
 	"github.com/samber/lo"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 )
@@ -28,7 +28,7 @@ const (
 type candidate struct {
 	site       *site
 	fix        template.Fix
-	own        []report.Edit // the fix as edits of the variant
+	own        []domain.Edit // the fix as edits of the variant
 	score      float64       // its site's score times its prior
 	key        uint64        // the same for the same text
 	fromChange bool          // it is drawn from the change that broke the tests
@@ -45,7 +45,7 @@ type queue struct {
 	ranker   *rank.Ranker
 	project  *template.Project
 	sites    []*site
-	failures map[string]report.Test // the tests that the variant fails
+	failures map[string]domain.Test // the tests that the variant fails
 	tried    map[uint64]bool
 	again    *[]candidate
 	ready    []candidate // made once, and not by a template
@@ -74,7 +74,7 @@ func (r *run) revisionQueue(ctx context.Context) (*queue, error) {
 // changeCandidates returns the fixes that the change itself suggests. Their features say where they are.
 func (r *run) changeCandidates(ctx context.Context, v *variant) (candidates []candidate) {
 	for _, found := range r.change.Fixes(ctx, r.suspects()) {
-		at := &site{Place: report.Place{Path: found.Edits[0].Path, Line: found.Edits[0].Line}, score: 1, delay: 1}
+		at := &site{Place: domain.Place{Path: found.Edits[0].Path, Line: found.Edits[0].Line}, score: 1, delay: 1}
 		if fix := (template.Fix{Template: found.Template, Idea: found.Idea, Features: found.Features}); v.Module(at.Path) != nil {
 			candidates = append(candidates, candidate{site: at, fix: fix, own: found.Edits, score: fix.Prior(r.ranker), delay: 1, fromChange: true})
 		}
@@ -82,7 +82,7 @@ func (r *run) changeCandidates(ctx context.Context, v *variant) (candidates []ca
 	return candidates
 }
 
-func (r *run) newQueue(v *variant, lines []suspicion, failing []report.Test) *queue {
+func (r *run) newQueue(v *variant, lines []suspicion, failing []domain.Test) *queue {
 	list := r.sitesOn(v, lines)
 	project := template.NewProject(r.ranker, v.Resolver, failure.Read(v.Resolver, failing...), r.suspects(), v.sources)
 	for _, module := range list.modules {
@@ -90,7 +90,7 @@ func (r *run) newQueue(v *variant, lines []suspicion, failing []report.Test) *qu
 			project.Add(module)
 		}
 	}
-	failures := lo.KeyBy(failing, func(test report.Test) string { return test.ID })
+	failures := lo.KeyBy(failing, func(test domain.Test) string { return test.ID })
 	return &queue{
 		variant: v, ranker: r.ranker, project: project, sites: list.sites, failures: failures,
 		tried: map[uint64]bool{}, again: new([]candidate), issued: map[uint64]bool{}, pageSize: firstPage, frontier: template.MaxPrior,
@@ -185,7 +185,7 @@ func (p *pageBuilder) trim() {
 }
 
 // hashOf identifies edits of whole lines.
-func hashOf(edits []report.Edit) uint64 {
+func hashOf(edits []domain.Edit) uint64 {
 	hash := fnv.New64a()
 	for _, edit := range edits {
 		fmt.Fprintf(hash, "%s\x00%d\x00%s\x00%s\x00", edit.Path, edit.Line, edit.Old, edit.New)

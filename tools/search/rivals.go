@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 )
 
 // What behaviour on new inputs is worth, against the logarithm of a patch's score. Each is for a
@@ -20,7 +20,7 @@ const (
 )
 
 // rankRivals ranks the survivors, and records the standing of each.
-func (r *run) rankRivals(ctx context.Context, result *report.Search) error {
+func (r *run) rankRivals(ctx context.Context, result *domain.Search) error {
 	if len(r.survivors) == 0 {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (r *run) rankRivals(ctx context.Context, result *report.Search) error {
 	rivals = rivals[:min(len(rivals), mostRivals)]
 
 	for _, s := range rivals {
-		s.Standing = report.Standing{
+		s.Standing = domain.Standing{
 			Score: s.score, Merit: s.score, Parts: s.parts, FoundAt: s.foundAt, Covering: s.covering,
 			FromChange: s.fromChange, Entangled: !s.Complete && !s.independent,
 		}
@@ -39,7 +39,7 @@ func (r *run) rankRivals(ctx context.Context, result *report.Search) error {
 	apart := func(s *survivor) bool { return !sameTests(s.Fixes, best.Fixes) }
 	others := slices.DeleteFunc(slices.Clone(rivals), func(s *survivor) bool { return !apart(s) })
 	if rivals = slices.DeleteFunc(rivals, apart); len(rivals) > 1 {
-		r.progress.say("comparing " + report.Count(len(rivals), "rival") + " on new inputs")
+		r.progress.say("comparing " + domain.Count(len(rivals), "rival") + " on new inputs")
 		comparison, err := r.pool.Compare(ctx, candidates(rivals), slices.Concat(best.Fixes, r.affectedTests(ctx, best.Edits)))
 		if err == nil { // otherwise the order of the search stands, and the evidence says so
 			rivals = ranked(rivals, comparison)
@@ -54,8 +54,8 @@ func sameTests(a, b []string) bool {
 	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
-func candidates(survivors []*survivor) []report.Candidate {
-	list := make([]report.Candidate, len(survivors))
+func candidates(survivors []*survivor) []domain.Candidate {
+	list := make([]domain.Candidate, len(survivors))
 	for i, s := range survivors {
 		list[i] = s.Candidate
 	}
@@ -86,12 +86,12 @@ func ranked(rivals []*survivor, c *warm.Comparison) []*survivor {
 }
 
 // inOrder sorts the answers as their rivals are ranked.
-func inOrder(split *report.Disagreement, rivals []*survivor) *report.Disagreement {
+func inOrder(split *domain.Disagreement, rivals []*survivor) *domain.Disagreement {
 	if split != nil {
-		rank := func(answer report.Answer) int {
+		rank := func(answer domain.Answer) int {
 			return slices.IndexFunc(rivals, func(s *survivor) bool { return s.ID == answer.Candidate })
 		}
-		slices.SortStableFunc(split.Answers, func(a, b report.Answer) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(split.Answers, func(a, b domain.Answer) int { return rank(a) - rank(b) })
 	}
 	return split
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
@@ -159,12 +159,12 @@ func (a *attempt) gains() int { return len(a.result.Fixed) + len(a.result.Import
 func (a *attempt) survives() bool { return a.checked && a.result.Broke == "" }
 
 // affectedTests returns the passing tests that some edits could break.
-func (r *run) affectedTests(ctx context.Context, edits []report.Edit) []string {
+func (r *run) affectedTests(ctx context.Context, edits []domain.Edit) []string {
 	return r.suite.passingThrough(r.extents(ctx, edits))
 }
 
 // extents returns the lines of the revision whose tests some edits could affect.
-func (r *run) extents(ctx context.Context, edits []report.Edit) []extent {
+func (r *run) extents(ctx context.Context, edits []domain.Edit) []extent {
 	var extents []extent
 	for _, edit := range edits {
 		file, _ := r.code.File(context.WithoutCancel(ctx), edit.Path) // one that cannot be read counts whole
@@ -178,7 +178,7 @@ func (r *run) extents(ctx context.Context, edits []report.Edit) []extent {
 }
 
 // Drift returns what passing tests compute differently with some edits.
-func (e *Engine) Drift(ctx context.Context, code source.Code, tests *report.Tests, edits []report.Edit) ([]report.Drift, error) {
+func (e *Engine) Drift(ctx context.Context, code source.Code, tests *domain.Tests, edits []domain.Edit) ([]domain.Drift, error) {
 	pool := e.pool.At(code)
 	coverage, err := pool.Cover(ctx, tests)
 	if err != nil {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const (
@@ -19,8 +19,8 @@ const (
 
 // site is a statement at which fixes are tried.
 type site struct {
-	report.Place
-	statement *syntax.Node // nil in a file that does not compile
+	domain.Place
+	statement *python.Node // nil in a file that does not compile
 	features  rank.Features
 	score     float64  // of those, up to 1
 	delay     float64  // divides the score of its candidates in the order of the search
@@ -31,15 +31,15 @@ type site struct {
 // siteList gathers the statements on suspect lines, and those that they depend on.
 type siteList struct {
 	ranker  *rank.Ranker
-	modules []*syntax.Module
+	modules []*python.Module
 	sites   []*site
-	index   map[*syntax.Node]*site
+	index   map[*python.Node]*site
 }
 
 func (r *run) sitesOn(v *variant, lines []suspicion) *siteList {
-	list := &siteList{ranker: r.ranker, index: map[*syntax.Node]*site{}}
+	list := &siteList{ranker: r.ranker, index: map[*python.Node]*site{}}
 	for _, line := range lines {
-		known := slices.ContainsFunc(list.modules, func(m *syntax.Module) bool { return m.Path == line.Path })
+		known := slices.ContainsFunc(list.modules, func(m *python.Module) bool { return m.Path == line.Path })
 		if !known && (len(list.modules) == mostFiles || !r.mayEdit(line.Path) || v.Module(line.Path) == nil) {
 			continue
 		}
@@ -52,11 +52,11 @@ func (r *run) sitesOn(v *variant, lines []suspicion) *siteList {
 				list.add(line.Path, statement, line.features, false)
 			}
 		} else if !known {
-			list.sites = append(list.sites, &site{Place: report.Place{Path: line.Path, Line: module.Err.Line}, score: 1})
+			list.sites = append(list.sites, &site{Place: domain.Place{Path: line.Path, Line: module.Err.Line}, score: 1})
 		}
 	}
 	list.addRelated()
-	ranAtImport := func(place report.Place) bool { return v.base == nil && r.coverage.AtImport(place) }
+	ranAtImport := func(place domain.Place) bool { return v.base == nil && r.coverage.AtImport(place) }
 	for _, module := range list.modules {
 		list.addSetUp(module, ranAtImport)
 	}
@@ -64,7 +64,7 @@ func (r *run) sitesOn(v *variant, lines []suspicion) *siteList {
 	return list
 }
 
-func (l *siteList) sort(ranAtImport func(report.Place) bool) {
+func (l *siteList) sort(ranAtImport func(domain.Place) bool) {
 	for _, s := range l.sites {
 		s.delay = 1
 		if s.statement != nil && (s.statement.EnclosingFunction() == nil || ranAtImport(s.Place)) {
@@ -74,11 +74,11 @@ func (l *siteList) sort(ranAtImport func(report.Place) bool) {
 	slices.SortStableFunc(l.sites, func(a, b *site) int { return cmp.Compare(b.score/b.delay, a.score/a.delay) })
 }
 
-func (l *siteList) add(path string, statement *syntax.Node, features rank.Features, skipped bool) {
+func (l *siteList) add(path string, statement *python.Node, features rank.Features, skipped bool) {
 	switch known, score := l.index[statement], l.ranker.Score(features); {
 	case statement == nil, isAssertionHelper(statement):
 	case known == nil:
-		place := report.Place{Path: path, Line: statement.Line}
+		place := domain.Place{Path: path, Line: statement.Line}
 		l.index[statement] = &site{Place: place, statement: statement, features: features, score: score, skipped: skipped}
 		l.sites = append(l.sites, l.index[statement])
 	case !skipped && score > known.score:
@@ -88,7 +88,7 @@ func (l *siteList) add(path string, statement *syntax.Node, features rank.Featur
 
 // isAssertionHelper reports whether a statement is part of a function such as assert_close.
 // Some packages ship those for their tests, and to change one would mend nothing.
-func isAssertionHelper(statement *syntax.Node) bool {
+func isAssertionHelper(statement *python.Node) bool {
 	return strings.HasPrefix(statement.EnclosingFunction().Attr("name"), "assert_")
 }
 
@@ -99,28 +99,28 @@ func (l *siteList) addRelated() {
 			continue
 		}
 		l.add(s.Path, s.statement.EnclosingFunction(), s.features.Plus(rank.Is("site/header")), false)
-		for up, levels := s.statement.Parent, 1.0; up.Is("If", "While"); up, levels = up.Parent, levels+1 {
+		for up, levels := s.statement.Parent, 1.0; up.Is(python.If, python.While); up, levels = up.Parent, levels+1 {
 			l.add(s.Path, up, s.features.Plus(rank.Value("site/branches-up", levels)), false)
 		}
-		if s.statement.Is("If", "For", "While", "Try") {
+		if s.statement.Is(python.If, python.For, python.While, python.Try) {
 			l.add(s.Path, s.statement.Children[len(s.statement.Children)-1], s.features.Plus(rank.Is("site/skipped")), true)
 		}
 	}
 }
 
 // addSetUp adds the functions that filled, at import, a global that a suspect statement reads.
-func (l *siteList) addSetUp(module *syntax.Module, ranAtImport func(report.Place) bool) {
+func (l *siteList) addSetUp(module *python.Module, ranAtImport func(domain.Place) bool) {
 	for _, global := range slices.Clone(l.sites) {
-		if global.Path != module.Path || !global.statement.Is("Assign", "AnnAssign") || !global.statement.Parent.Is("Module") {
+		if global.Path != module.Path || !global.statement.Is(python.Assign, python.AnnAssign) || !global.statement.Parent.Is(python.ModuleRoot) {
 			continue
 		}
 		name := global.statement.Children[0].Attr("id")
 		for _, function := range module.Root.List("body") {
-			if name == "" || !function.IsFunction() || !function.Has(func(n *syntax.Node) bool { return n.Attr("id") == name }) {
+			if name == "" || !function.IsFunction() || !function.Has(func(n *python.Node) bool { return n.Attr("id") == name }) {
 				continue
 			}
 			for n := range function.All() {
-				if n != function && n.IsStatement() && ranAtImport(report.Place{Path: module.Path, Line: n.Line}) {
+				if n != function && n.IsStatement() && ranAtImport(domain.Place{Path: module.Path, Line: n.Line}) {
 					l.add(module.Path, n, global.features.Plus(rank.Is("site/set-up")), false)
 				}
 			}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/samber/lo"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // In seconds of the cold run.
@@ -23,16 +23,16 @@ const (
 type suite struct {
 	coverage *warm.Coverage
 	failing  []string // the most telling first
-	tests    map[string]report.Test
+	tests    map[string]domain.Test
 	ran      map[string]map[string][]int // for each failing test, its lines in order, by path
 }
 
-func newSuite(tests *report.Tests, coverage *warm.Coverage) *suite {
-	s := &suite{coverage: coverage, tests: map[string]report.Test{}, ran: map[string]map[string][]int{}}
+func newSuite(tests *domain.Tests, coverage *warm.Coverage) *suite {
+	s := &suite{coverage: coverage, tests: map[string]domain.Test{}, ran: map[string]map[string][]int{}}
 	for _, test := range tests.Results {
 		s.tests[test.ID] = test
 	}
-	s.failing = report.IDs(tests.Repairable())
+	s.failing = domain.IDs(tests.Repairable())
 	reach := map[string]int{}
 	for _, id := range s.failing {
 		s.ran[id] = map[string][]int{}
@@ -54,7 +54,7 @@ type extent struct {
 }
 
 // extentOf widens lines to the statements on them. Lines between statements give the block around them.
-func extentOf(path string, file *syntax.File, first, last int) extent {
+func extentOf(path string, file *python.File, first, last int) extent {
 	e := extent{path, first, last}
 	if file == nil || file.Root == nil {
 		return extent{path, 1, math.MaxInt32}
@@ -74,7 +74,7 @@ func (s *suite) reaches(test string, e extent) bool {
 }
 
 // failingFrom orders the tests that a variant fails for a change: first those that run its lines.
-func (s *suite) failingFrom(e extent, failures map[string]report.Test) []string {
+func (s *suite) failingFrom(e extent, failures map[string]domain.Test) []string {
 	var through, past []string
 	for _, test := range s.failing {
 		if _, fails := failures[test]; fails && s.reaches(test, e) {

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
-	"patchpilot/tools/report"
 )
 
 const bySearch = "search"
 
 // survivor is a patch that fixes a test and breaks none, or an intermediate one that only gets a test further.
 type survivor struct {
-	report.Candidate
+	domain.Candidate
 	score       float64
 	parts       int  // how many fixes were put together
 	independent bool // the tests that still fail seem to have another cause
@@ -30,14 +30,14 @@ type survivor struct {
 func (s *survivor) isSound() bool { return s.Complete && s.Weakness == "" }
 
 func (s *survivor) addsRaise() bool {
-	return slices.ContainsFunc(s.Edits, func(edit report.Edit) bool {
+	return slices.ContainsFunc(s.Edits, func(edit domain.Edit) bool {
 		return strings.Count(edit.New, "raise ") > strings.Count(edit.Old, "raise ")
 	})
 }
 
 func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 	s := &survivor{
-		Candidate: report.Candidate{
+		Candidate: domain.Candidate{
 			By: bySearch, Idea: a.fix.Idea, Edits: a.edits, Weakness: a.fix.Weakness,
 			Fixes: slices.Concat(a.result.Fixed, a.result.Imported), Complete: len(a.result.Fixed) == len(r.suite.failing),
 		},

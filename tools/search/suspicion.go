@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
 	"patchpilot/tools/search/rank"
 )
 
@@ -16,7 +16,7 @@ const (
 
 // suspicion is what speaks against a line of a variant.
 type suspicion struct {
-	report.Place
+	domain.Place
 	features rank.Features
 }
 
@@ -25,12 +25,12 @@ type suspicion struct {
 func (r *run) suspicions() []suspicion {
 	var lines []suspicion
 	for _, mark := range r.Marks {
-		if mark.Kind == report.MarkSuspect {
+		if mark.Kind == domain.MarkSuspect {
 			lines = append(lines, suspicion{mark.Place, rank.Is("site/marked")})
 		}
 	}
 	unmarked := rank.When(len(lines) > 0, "site/unmarked")
-	suspects := slices.DeleteFunc(slices.Clone(r.suspects()), func(s report.Suspect) bool { return !r.mayEdit(s.Path) })
+	suspects := slices.DeleteFunc(slices.Clone(r.suspects()), func(s domain.Suspect) bool { return !r.mayEdit(s.Path) })
 	best := map[[2]string]rank.Features{} // by path and function
 	for i, suspect := range suspects {
 		share := max(suspect.Score, leastScore) / max(suspects[0].Score, leastScore)
@@ -54,7 +54,7 @@ func (r *run) suspicions() []suspicion {
 
 // nearCrash reports whether the project's code raised an exception on a line. If it raised one for
 // every failing test, but elsewhere, the features say how far away.
-func (r *run) nearCrash(line report.Frame) (crashed bool, away rank.Features) {
+func (r *run) nearCrash(line domain.Frame) (crashed bool, away rank.Features) {
 	always, beside := true, false
 	for _, id := range r.suite.failing {
 		test := r.suite.tests[id]
@@ -71,7 +71,7 @@ func (r *run) nearCrash(line report.Frame) (crashed bool, away rank.Features) {
 	return false, rank.Join(rank.When(always && beside, "site/beside-crash"), rank.When(always && !beside, "site/away-from-crash"))
 }
 
-func (r *run) suspects() []report.Suspect {
+func (r *run) suspects() []domain.Suspect {
 	if r.Location == nil {
 		return nil
 	}

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // variant is the text that fixes are made to: the revision, or the revision with a patch that was not enough.
 type variant struct {
-	*syntax.Resolver // of its Python files, with \n for line endings, as edits have them
+	*python.Resolver // of its Python files, with \n for line endings, as edits have them
 	code             source.Code
 	base             *survivor         // nil for the revision itself
 	original         map[string]string // the revision's text of each file that was read
@@ -24,7 +24,7 @@ type variant struct {
 func newVariant(ctx context.Context, code source.Code, base *survivor) (*variant, error) {
 	v := &variant{code: code, base: base, original: map[string]string{}}
 	patched, err := code.Edited(ctx, v.baseEdits())
-	v.Resolver = syntax.NewResolver(code.Files(), func(path string) *syntax.File {
+	v.Resolver = python.NewResolver(code.Files(), func(path string) *python.File {
 		if !strings.HasSuffix(path, ".py") {
 			return nil
 		}
@@ -42,12 +42,12 @@ func newVariant(ctx context.Context, code source.Code, base *survivor) (*variant
 }
 
 // edits spells the variant with one more fix as edits of the revision. They may take in unchanged lines.
-func (v *variant) edits(c candidate) []report.Edit {
+func (v *variant) edits(c candidate) []domain.Edit {
 	if v.base == nil {
 		return c.own
 	}
 	path := c.site.Path
-	others := slices.DeleteFunc(slices.Clone(v.base.Edits), func(edit report.Edit) bool { return edit.Path == path })
+	others := slices.DeleteFunc(slices.Clone(v.base.Edits), func(edit domain.Edit) bool { return edit.Path == path })
 	return append(others, patch.Edits(path, v.original[path], v.textWith(c))...)
 }
 
@@ -59,7 +59,7 @@ func (v *variant) textWith(c candidate) string {
 
 // line returns where a line of the revision is in the variant. A line that was replaced gives the
 // start of what replaced it.
-func (v *variant) line(place report.Place) int {
+func (v *variant) line(place domain.Place) int {
 	line := place.Line
 	for _, edit := range v.baseEdits() {
 		if old := lineCount(edit.Old); edit.Path == place.Path && edit.Line+old <= place.Line {
@@ -72,19 +72,19 @@ func (v *variant) line(place report.Place) int {
 }
 
 // written returns the lines of the variant that its patch wrote.
-func (v *variant) written() []report.Place {
-	var places []report.Place
+func (v *variant) written() []domain.Place {
+	var places []domain.Place
 	shift := map[string]int{}
 	for _, edit := range v.baseEdits() {
 		for i := range max(lineCount(edit.New), 1) {
-			places = append(places, report.Place{Path: edit.Path, Line: edit.Line + shift[edit.Path] + i})
+			places = append(places, domain.Place{Path: edit.Path, Line: edit.Line + shift[edit.Path] + i})
 		}
 		shift[edit.Path] += lineCount(edit.New) - lineCount(edit.Old)
 	}
 	return places
 }
 
-func (v *variant) baseEdits() []report.Edit {
+func (v *variant) baseEdits() []domain.Edit {
 	if v.base == nil {
 		return nil
 	}
@@ -112,12 +112,12 @@ func (v *variant) sources(yield func(path, text string) bool) {
 }
 
 // minimal returns the fewest whole-line edits that do the same, in order, each with its line.
-func minimal(ctx context.Context, code source.Code, edits []report.Edit) ([]report.Edit, error) {
+func minimal(ctx context.Context, code source.Code, edits []domain.Edit) ([]domain.Edit, error) {
 	texts, err := code.Edited(ctx, edits)
 	if err != nil {
 		return nil, err
 	}
-	var fewest []report.Edit
+	var fewest []domain.Edit
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		before, _ := code.Text(ctx, path) // a new file has none
 		fewest = append(fewest, patch.Edits(path, before, texts[path])...)

@@ -12,16 +12,16 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 	"patchpilot/tools/workspace"
 )
 
 // Code is the source of one revision.
 type Code struct {
 	*workspace.Revision
-	Parser *syntax.Parser
+	Parser *python.Parser
 }
 
 // Text returns a file of the revision, with its own line endings.
@@ -38,7 +38,7 @@ func (c Code) Text(ctx context.Context, path string) (string, error) {
 }
 
 // File returns the tree of a file of the revision.
-func (c Code) File(ctx context.Context, path string) (*syntax.File, error) {
+func (c Code) File(ctx context.Context, path string) (*python.File, error) {
 	text, err := c.Text(ctx, path)
 	if err != nil {
 		return nil, err
@@ -47,8 +47,8 @@ func (c Code) File(ctx context.Context, path string) (*syntax.File, error) {
 }
 
 // Edited returns the texts, by path, that edits to the revision give. It changes nothing.
-func (c Code) Edited(ctx context.Context, edits []report.Edit) (map[string]string, error) {
-	byPath := map[string][]report.Edit{}
+func (c Code) Edited(ctx context.Context, edits []domain.Edit) (map[string]string, error) {
+	byPath := map[string][]domain.Edit{}
 	for _, edit := range edits {
 		byPath[edit.Path] = append(byPath[edit.Path], edit)
 	}
@@ -71,11 +71,11 @@ func (c Code) Edited(ctx context.Context, edits []report.Edit) (map[string]strin
 // Pair is a Python file on both sides of some edits. Before is nil for a new one.
 type Pair struct {
 	Path          string
-	Before, After *syntax.File
+	Before, After *python.File
 }
 
 // Compare returns the Python files that edits to the revision change, in order.
-func (c Code) Compare(ctx context.Context, edits []report.Edit) ([]Pair, error) {
+func (c Code) Compare(ctx context.Context, edits []domain.Edit) ([]Pair, error) {
 	texts, err := c.Edited(ctx, edits)
 	var pairs []Pair
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
@@ -92,8 +92,8 @@ func (c Code) Compare(ctx context.Context, edits []report.Edit) ([]Pair, error) 
 }
 
 // EditsTo returns the edits that lead to another revision.
-func (c Code) EditsTo(ctx context.Context, other Code) ([]report.Edit, error) {
-	var edits []report.Edit
+func (c Code) EditsTo(ctx context.Context, other Code) ([]domain.Edit, error) {
+	var edits []domain.Edit
 	for _, change := range patch.Between(c.Changes(), other.Changes()) {
 		before, _, errBefore := c.Parser.Decode(ctx, change.Before)
 		after, _, errAfter := c.Parser.Decode(ctx, change.After)
@@ -115,7 +115,7 @@ func (c Code) Revise(changes []patch.Change) (_ Code, err error) {
 }
 
 // Edit returns the revision with some edits.
-func (c Code) Edit(ctx context.Context, edits []report.Edit) (Code, error) {
+func (c Code) Edit(ctx context.Context, edits []domain.Edit) (Code, error) {
 	texts, err := c.Edited(ctx, edits)
 	if err != nil {
 		return c, err

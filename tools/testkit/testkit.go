@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/python"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 	"patchpilot/tools/workspace"
 )
 
@@ -62,16 +62,16 @@ func Runner(t testing.TB, files map[string]string, args ...string) (*pytest.Runn
 }
 
 // Open returns a sandboxed runner for a project that exists. It is closed when the test ends.
-func Open(t testing.TB, python pytest.Interpreter, project string, options pytest.Options) (*pytest.Runner, source.Code) {
+func Open(t testing.TB, interpreter pytest.Interpreter, project string, options pytest.Options) (*pytest.Runner, source.Code) {
 	t.Helper()
 	space, err := workspace.Open(t.Context(), project, workspace.Rules{})
 	Must(t, err)
 	t.Cleanup(func() { _ = space.Close() })
 	box, err := sandbox.New(sandbox.Grants{})
 	Must(t, err)
-	runner, err := pytest.NewRunner(python, space, box, options)
+	runner, err := pytest.NewRunner(interpreter, space, box, options)
 	Must(t, err)
-	parser := syntax.NewParser(python.Path)
+	parser := python.NewParser(interpreter.Path)
 	t.Cleanup(parser.Close)
 	return runner, source.Code{Revision: space.Base(), Parser: parser}
 }

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"patchpilot/benchmarks/results"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/safe"
 )
 
@@ -19,7 +19,7 @@ func Lines(out io.Writer, board *Board) func(results.Update) {
 			earlier++
 		}
 		if earlier > 0 && (!update.Earlier || finished == total) {
-			fmt.Fprintf(out, "Keeping %s from before.\n", report.Count(earlier, "result"))
+			fmt.Fprintf(out, "Keeping %s from before.\n", domain.Count(earlier, "result"))
 			earlier = 0
 		}
 		run := update.Run

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"patchpilot/benchmarks/results"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -147,6 +147,6 @@ func (m *model) detail(area ui.Rect) string {
 }
 
 func effort(run *results.Run) text.Line {
-	return text.Format(text.Muted, "%s, %s, %s, %s, %s", brief(run.Seconds), report.Count(run.Attempts, "attempt"),
-		report.Count(run.ToolCalls, "tool call"), report.Count(run.Candidates, "candidate"), report.Count(run.PromptTokens+run.ReplyTokens, "token"))
+	return text.Format(text.Muted, "%s, %s, %s, %s, %s", brief(run.Seconds), domain.Count(run.Attempts, "attempt"),
+		domain.Count(run.ToolCalls, "tool call"), domain.Count(run.Candidates, "candidate"), domain.Count(run.PromptTokens+run.ReplyTokens, "token"))
 }

@@ -10,7 +10,7 @@ import (
 	"patchpilot/agent"
 	"patchpilot/agent/event"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/cli/history"
 	"patchpilot/tui/plain"
 )
@@ -63,7 +63,7 @@ func (c *applyCommand) reverify(ctx context.Context, state *event.State, began t
 	}
 	plain.Verdict(os.Stderr, verdict)
 	switch {
-	case verdict.Ruling == report.Partial && !c.Partial:
+	case verdict.Ruling == domain.Partial && !c.Partial:
 		return errors.New("the patch now fixes only some of the failing tests; pass --partial to write it all the same")
 	case !verdict.Keeps():
 		return errors.New("the patch no longer repairs the project, so nothing was written; start a new run")

@@ -15,8 +15,8 @@ import (
 	"patchpilot/agent/policy"
 	"patchpilot/model"
 	"patchpilot/tools"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/sandbox"
 	"patchpilot/tools/workspace"
 	"patchpilot/tui"
@@ -53,7 +53,7 @@ func (f ruleFlags) rules() workspace.Rules {
 }
 
 type evidenceFlags struct {
-	MinEvidence report.Strength `group:"project" setting:"user" enum:"weak,moderate,strong" default:"strong" placeholder:"GRADE" help:"The least that is accepted with nobody there: ${enum} (${default})."`
+	MinEvidence domain.Strength `group:"project" setting:"user" enum:"weak,moderate,strong" default:"strong" placeholder:"GRADE" help:"The least that is accepted with nobody there: ${enum} (${default})."`
 }
 
 type sandboxFlags struct {

@@ -10,7 +10,7 @@ import (
 	"text/tabwriter"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/safe"
 	"patchpilot/tui"
 	"patchpilot/tui/cli/history"
@@ -67,7 +67,7 @@ func (c *runsCommand) Run() error {
 	store := history.Default()
 	if c.Clear {
 		removed, err := store.Clear()
-		fmt.Printf("Removed %s from %s\n", report.Count(removed, "run"), store.Dir)
+		fmt.Printf("Removed %s from %s\n", domain.Count(removed, "run"), store.Dir)
 		return err
 	}
 	paths := store.List()

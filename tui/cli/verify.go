@@ -8,7 +8,7 @@ import (
 
 	"patchpilot/agent"
 	"patchpilot/tools"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/plain"
 )
 
@@ -39,12 +39,12 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
 		return err
 	}
 	defer plain.Sandboxed(os.Stdout, before)
-	if before.Green() && verdict.Ruling == report.NoProgress {
+	if before.Green() && verdict.Ruling == domain.NoProgress {
 		fmt.Println("never failing: The tests pass with the patch, and passed without it too.")
 		return nil
 	}
 	plain.Verdict(os.Stdout, verdict)
-	if verdict.Ruling != report.Verified || len(verdict.Flags) > 0 {
+	if verdict.Ruling != domain.Verified || len(verdict.Flags) > 0 {
 		return notRepaired
 	}
 	return nil

@@ -6,8 +6,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // File is one file before and after a patch.
@@ -50,12 +50,12 @@ func NewDiff(files []File) *Diff {
 func (d *Diff) Len() int { return len(d.hunks) }
 
 // Place is where the selected hunk is in the text before the patch, and in the text after it.
-func (d *Diff) Place() (before, after report.Place) {
+func (d *Diff) Place() (before, after domain.Place) {
 	if d.Len() == 0 {
 		return before, after
 	}
 	h := d.hunks[d.Selected]
-	return report.Place{Path: h.file.Path, Line: h.Line}, report.Place{Path: h.file.Path, Line: h.NewLine}
+	return domain.Place{Path: h.file.Path, Line: h.Line}, domain.Place{Path: h.file.Path, Line: h.NewLine}
 }
 
 // Select moves the selection, around the ends.

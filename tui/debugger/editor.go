@@ -13,7 +13,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // These editors are known to take +LINE.
@@ -26,7 +26,7 @@ type editedMsg struct {
 }
 
 // openEditor lets the person change texts, by path, in their own editor, through throw-away files.
-func openEditor(texts map[string]string, start report.Place) (tea.Cmd, error) {
+func openEditor(texts map[string]string, start domain.Place) (tea.Cmd, error) {
 	folder, err := os.MkdirTemp("", "patchpilot-edit-")
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func openEditor(texts map[string]string, start report.Place) (tea.Cmd, error) {
 }
 
 // editorCommand opens the files at start. As with git, the editor is shell text and may have arguments.
-func editorCommand(editor, folder string, paths []string, start report.Place) *exec.Cmd {
+func editorCommand(editor, folder string, paths []string, start domain.Place) *exec.Cmd {
 	args := []string{"-c", editor + ` "$@"`, "sh"}
 	if slices.Contains(takesLine, filepath.Base(strings.Fields(editor)[0])) {
 		args = append(args, fmt.Sprintf("+%d", start.Line))

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/pane"
 )
 
@@ -77,10 +77,10 @@ func (m *Model) follow() {
 	}
 }
 
-func firstFailure(results []report.Test) report.Place {
-	at := slices.IndexFunc(results, report.Test.Repairable)
+func firstFailure(results []domain.Test) domain.Place {
+	at := slices.IndexFunc(results, domain.Test.Repairable)
 	if at < 0 {
-		return report.Place{}
+		return domain.Place{}
 	}
 	if frames := results[at].Frames; len(frames) > 0 {
 		return frames[len(frames)-1].Place

@@ -7,7 +7,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -95,8 +95,8 @@ var sourceKeys = group{
 		{Keys: "N", Help: "the match before", When: (*Model).searching, Do: func(m *Model) { m.source.NextMatch(-1) }},
 		{Keys: "esc", Help: "end the search", When: (*Model).searching, Do: func(m *Model) { m.source.Search("") }},
 		{Keys: "/", Label: "search", Help: "search in the file", Do: (*Model).search},
-		{Keys: "s", Label: "suspect", Help: "mark the line as suspect, or clear that", When: (*Model).isLive, Do: func(m *Model) { m.mark(report.MarkSuspect) }},
-		{Keys: "x", Label: "off limits", Help: "mark the line as off limits, or clear that", When: (*Model).isLive, Do: func(m *Model) { m.mark(report.MarkOffLimits) }},
+		{Keys: "s", Label: "suspect", Help: "mark the line as suspect, or clear that", When: (*Model).isLive, Do: func(m *Model) { m.mark(domain.MarkSuspect) }},
+		{Keys: "x", Label: "off limits", Help: "mark the line as off limits, or clear that", When: (*Model).isLive, Do: func(m *Model) { m.mark(domain.MarkOffLimits) }},
 		{Keys: ":", Help: "go to a line", Do: (*Model).goToLine},
 		{Keys: "right l", Help: "scroll right", Do: func(m *Model) { m.source.Shift(16) }},
 		{Keys: "left h", Help: "scroll left", Do: func(m *Model) { m.source.Shift(-16) }},

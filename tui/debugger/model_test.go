@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	_ "patchpilot/tools/testkit/seeded"
 	"patchpilot/tui/debugger"
 	"patchpilot/tui/feed"
@@ -29,13 +29,13 @@ const odd = "\x1b[2J\t日本語\u202e\r"
 // story is a run with a bit of everything in it, up to its approval.
 func story() []event.Body {
 	const path = "src/" + odd + ".py"
-	place := report.Place{Path: path, Line: 2}
-	frames := []report.Frame{{Place: place, Function: odd}}
-	edits := []report.Edit{{Path: path, Old: "a - b", New: "a * b"}}
+	place := domain.Place{Path: path, Line: 2}
+	frames := []domain.Frame{{Place: place, Function: odd}}
+	edits := []domain.Edit{{Path: path, Old: "a - b", New: "a * b"}}
 	args, _ := json.Marshal(map[string]any{"edits": edits, odd: odd})
 	patched := event.Revision{Hash: "r", Changes: []event.Change{{Path: path, Before: "old", After: "new"}, {Path: "new.py", After: "old"}}}
-	recording := func(value string) *report.Recording {
-		return &report.Recording{Test: odd, Ticks: []report.Tick{{Stack: frames}, {Stack: frames, Locals: []report.Value{{Name: odd, Repr: value}}, Exit: odd}}}
+	recording := func(value string) *domain.Recording {
+		return &domain.Recording{Test: odd, Ticks: []domain.Tick{{Stack: frames}, {Stack: frames, Locals: []domain.Value{{Name: odd, Repr: value}}, Exit: odd}}}
 	}
 	step := func(tool string, observed event.Observed, between ...event.Body) []event.Body {
 		observed.Status, observed.Summary, observed.Output = event.OK, odd, odd
@@ -47,19 +47,19 @@ func story() []event.Body {
 		event.Stored{Hash: "old", Text: "def f(a, b):\r\n\treturn a - b  # " + strings.Repeat(odd, 5) + "\r\n\r\nx = 1"},
 		event.Stored{Hash: "new", Text: "def f(a, b):\r\n\treturn a + b  # " + strings.Repeat(odd, 5) + "\r\n\r\nx = 2"},
 		event.Opened{Path: path, Hash: "old"}},
-		step("run_tests", event.Observed{Tests: &report.Tests{Results: []report.Test{
-			{ID: odd, Outcome: report.Failed, Message: odd, Detail: odd, Frames: frames, Place: report.Place{Path: "gone.py", Line: 99}}}}}),
-		step("locate_fault", event.Observed{Focus: place, Location: &report.Location{Lines: []report.Suspect{
-			{Frame: frames[0], Score: 1, Why: odd, Values: []report.Value{{Name: odd, Repr: odd}}}}}}),
+		step("run_tests", event.Observed{Tests: &domain.Tests{Results: []domain.Test{
+			{ID: odd, Outcome: domain.Failed, Message: odd, Detail: odd, Frames: frames, Place: domain.Place{Path: "gone.py", Line: 99}}}}}),
+		step("locate_fault", event.Observed{Focus: place, Location: &domain.Location{Lines: []domain.Suspect{
+			{Frame: frames[0], Score: 1, Why: odd, Values: []domain.Value{{Name: odd, Repr: odd}}}}}}),
 		[]event.Body{event.Prompted{Model: odd, Messages: []event.Message{{Role: odd, Text: odd}}}, event.Replied{Text: odd}},
-		step("search_repairs", event.Observed{Search: &report.Search{
-			Survivors:    []report.Candidate{{ID: "plus", Idea: odd}, {ID: "times", Edits: edits}, {ID: "stale", Edits: []report.Edit{{Path: path, Old: "?"}}}},
-			Disagreement: &report.Disagreement{Call: odd, Answers: []report.Answer{{Candidate: "plus", Result: odd}}}}}),
+		step("search_repairs", event.Observed{Search: &domain.Search{
+			Survivors:    []domain.Candidate{{ID: "plus", Idea: odd}, {ID: "times", Edits: edits}, {ID: "stale", Edits: []domain.Edit{{Path: path, Old: "?"}}}},
+			Disagreement: &domain.Disagreement{Call: odd, Answers: []domain.Answer{{Candidate: "plus", Result: odd}}}}}),
 		step("apply_patch", event.Observed{}, event.Patched{By: odd, Candidate: "plus", Revision: patched}),
-		step("run_tests", event.Observed{Tests: &report.Tests{Results: []report.Test{{ID: odd, Outcome: report.Passed}}}}),
+		step("run_tests", event.Observed{Tests: &domain.Tests{Results: []domain.Test{{ID: odd, Outcome: domain.Passed}}}}),
 		[]event.Body{
-			event.Judged{Verdict: report.Verdict{Ruling: report.Verified, Fixed: []string{odd}, Flags: []string{odd},
-				Evidence: report.Evidence{Strength: report.Weak, Doubts: []string{"It drops a call. " + odd, "It has a rival."}}}},
+			event.Judged{Verdict: domain.Verdict{Ruling: domain.Verified, Fixed: []string{odd}, Flags: []string{odd},
+				Evidence: domain.Evidence{Strength: domain.Weak, Doubts: []string{"It drops a call. " + odd, "It has a rival."}}}},
 			event.Recorded{Before: recording("1"), After: recording(odd), Revision: patched}, event.Paused{Why: event.ForApproval},
 		})
 }

@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/pane"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -100,7 +100,7 @@ func (m *Model) showOverview() {
 	m.Open(ui.NewPager("This run", func(width int) []text.Line { return pane.Overview(m.state(), width) }))
 }
 
-func (m *Model) selectedTest() *report.Test {
+func (m *Model) selectedTest() *domain.Test {
 	test, _ := m.tests.Selected()
 	return test
 }
@@ -118,7 +118,7 @@ func (m *Model) openTest() {
 func (m *Model) openFile() {
 	m.listFiles()
 	m.Open(ui.NewMenu("Open a file", m.fileItems, func(index int) {
-		m.source.Show(report.Place{Path: m.paths()[index]}, false)
+		m.source.Show(domain.Place{Path: m.paths()[index]}, false)
 		m.focusOn(sourcePane)
 	}))
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/ui"
 )
 
@@ -68,8 +68,8 @@ func (m *Model) hint() {
 }
 
 // mark puts a mark on the source pane's line, or takes that mark off.
-func (m *Model) mark(kind report.MarkKind) {
-	mark := report.Mark{Place: m.source.Place(), Kind: kind}
+func (m *Model) mark(kind domain.MarkKind) {
+	mark := domain.Mark{Place: m.source.Place(), Kind: kind}
 	if slices.Contains(m.state().Marks, mark) {
 		mark.Kind = ""
 	}

@@ -4,8 +4,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tui/code"
 	"patchpilot/tui/ui"
 )
@@ -31,7 +31,7 @@ type stepper struct {
 // newStepper opens a recording at the start of the side before the patch.
 func newStepper(recorded event.Recorded, open opener) *stepper {
 	if recorded.Before == nil {
-		recorded.Before = &report.Recording{}
+		recorded.Before = &domain.Recording{}
 	}
 	s := &stepper{recorded: recorded, open: open, comparison: comparison{}, parting: -1}
 	for _, change := range recorded.Revision.Changes {
@@ -76,14 +76,14 @@ func (s *stepper) Hints() []ui.Hint { return stepperKeys.Hints(s) }
 
 func (s *stepper) patched() bool { return s.recorded.After != nil }
 
-func (s *stepper) side(after bool) *report.Recording {
+func (s *stepper) side(after bool) *domain.Recording {
 	if after {
 		return s.recorded.After
 	}
 	return s.recorded.Before
 }
 
-func (s *stepper) ticks() []report.Tick { return s.side(s.after).Ticks }
+func (s *stepper) ticks() []domain.Tick { return s.side(s.after).Ticks }
 
 // at is the position within the side being shown. The position itself survives a look at a shorter side.
 func (s *stepper) at() int { return ui.Clamp(s.position, 0, len(s.ticks())-1) }
@@ -103,7 +103,7 @@ func (s *stepper) seek(direction, out int) {
 }
 
 // twin returns the other side's tick at this position, if it is on the same line.
-func (s *stepper) twin() *report.Tick {
+func (s *stepper) twin() *domain.Tick {
 	at := s.at()
 	if !s.patched() || at >= len(s.side(!s.after).Ticks) || !s.comparison.sameSpot(s.recorded.Before.Ticks[at], s.recorded.After.Ticks[at]) {
 		return nil

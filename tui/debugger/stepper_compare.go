@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // comparison lines up the recordings from before and after a patch, whose line numbers differ.
@@ -13,7 +13,7 @@ type comparison map[string][]patch.Hunk // by path
 
 // spot names a line in a way that both sides share: an unchanged line by its number before the
 // patch, and a changed one by its hunk, as a negative number.
-func (c comparison) spot(place report.Place, after bool) report.Place {
+func (c comparison) spot(place domain.Place, after bool) domain.Place {
 	shift := 0
 	for i, hunk := range c[place.Path] {
 		first, count := hunk.Line, len(hunk.Old)
@@ -24,7 +24,7 @@ func (c comparison) spot(place report.Place, after bool) report.Place {
 			break
 		}
 		if place.Line < first+count {
-			return report.Place{Path: place.Path, Line: -1 - i}
+			return domain.Place{Path: place.Path, Line: -1 - i}
 		}
 		if after {
 			shift += len(hunk.Old) - len(hunk.New)
@@ -34,7 +34,7 @@ func (c comparison) spot(place report.Place, after bool) report.Place {
 	return place
 }
 
-func (c comparison) sameSpot(before, after report.Tick) bool {
+func (c comparison) sameSpot(before, after domain.Tick) bool {
 	return len(before.Stack) == len(after.Stack) && c.spot(top(before).Place, false) == c.spot(top(after).Place, true)
 }
 
@@ -46,11 +46,11 @@ func alike(a, b string) bool {
 }
 
 // parting returns the first tick at which the recordings are in different places or hold different values, or -1.
-func (c comparison) parting(before, after *report.Recording) int {
+func (c comparison) parting(before, after *domain.Recording) int {
 	shared := min(len(before.Ticks), len(after.Ticks))
 	for i := range shared {
 		a, b := before.Ticks[i], after.Ticks[i]
-		sameValues := slices.EqualFunc(a.Locals, b.Locals, func(x, y report.Value) bool { return x.Name == y.Name && alike(x.Repr, y.Repr) })
+		sameValues := slices.EqualFunc(a.Locals, b.Locals, func(x, y domain.Value) bool { return x.Name == y.Name && alike(x.Repr, y.Repr) })
 		if !c.sameSpot(a, b) || !alike(a.Exit, b.Exit) || !sameValues {
 			return i
 		}
@@ -61,15 +61,15 @@ func (c comparison) parting(before, after *report.Recording) int {
 	return -1
 }
 
-func top(tick report.Tick) report.Frame {
+func top(tick domain.Tick) domain.Frame {
 	if len(tick.Stack) == 0 {
-		return report.Frame{}
+		return domain.Frame{}
 	}
 	return tick.Stack[len(tick.Stack)-1]
 }
 
 // previous returns the tick before this one in the same call, or nil at the start of the call.
-func previous(ticks []report.Tick, at int) *report.Tick {
+func previous(ticks []domain.Tick, at int) *domain.Tick {
 	depth := len(ticks[at].Stack)
 	for i := at - 1; i >= 0 && len(ticks[i].Stack) >= depth; i-- {
 		if len(ticks[i].Stack) > depth {
@@ -83,7 +83,7 @@ func previous(ticks []report.Tick, at int) *report.Tick {
 	return nil
 }
 
-func valueOf(tick *report.Tick, name string) (string, bool) {
+func valueOf(tick *domain.Tick, name string) (string, bool) {
 	for _, value := range tick.Locals {
 		if value.Name == name {
 			return value.Repr, true

@@ -3,16 +3,16 @@ package debugger
 import (
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
-func recording(value string, lines ...int) *report.Recording {
-	var r report.Recording
+func recording(value string, lines ...int) *domain.Recording {
+	var r domain.Recording
 	for _, line := range lines {
-		r.Ticks = append(r.Ticks, report.Tick{Stack: []report.Frame{{Place: report.Place{Path: "a.py", Line: line}}}})
+		r.Ticks = append(r.Ticks, domain.Tick{Stack: []domain.Frame{{Place: domain.Place{Path: "a.py", Line: line}}}})
 	}
-	r.Ticks[len(lines)-1].Locals = []report.Value{{Name: "x", Repr: value}}
+	r.Ticks[len(lines)-1].Locals = []domain.Value{{Name: "x", Repr: value}}
 	return &r
 }
 
@@ -21,7 +21,7 @@ func TestParting(t *testing.T) {
 	c := comparison{"a.py": patch.Hunks("a\nb\nc\nd\ne\n", "import x\na\nb\nC\nd\ne\n")}
 	before := recording("<A at 0x7f0000aa>", 1, 2, 3, 4)
 	for name, test := range map[string]struct {
-		after *report.Recording
+		after *domain.Recording
 		want  int
 	}{
 		"only numbers and addresses differ": {recording("<A at 0x7f0000bb>", 2, 3, 4, 5), -1},

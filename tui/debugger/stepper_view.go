@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/pane"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -39,7 +39,7 @@ func (s *stepper) View() string {
 func (s *stepper) tabs() text.Line {
 	tab := func(after bool) text.Line {
 		ink, label := text.Bad, fmt.Sprintf("%s the patch: %s", sideNames[after], s.side(after).Outcome)
-		if s.side(after).Outcome == report.Passed {
+		if s.side(after).Outcome == domain.Passed {
 			ink = text.Good
 		}
 		if !s.patched() {
@@ -57,7 +57,7 @@ func (s *stepper) tabs() text.Line {
 	return text.Join(tabs, text.Space(1), text.Of(text.Bold, pane.TestName(s.recorded.Before.Test)))
 }
 
-func (s *stepper) source(tick report.Tick, rect ui.Rect) string {
+func (s *stepper) source(tick domain.Tick, rect ui.Rect) string {
 	place, revision := top(tick).Place, event.Revision{}
 	if s.after {
 		revision = s.recorded.Revision
@@ -70,7 +70,7 @@ func (s *stepper) source(tick report.Tick, rect ui.Rect) string {
 	s.cursor.Index = place.Line - 1
 	return s.cursor.View(box, document.Len(), func(index int) text.Line {
 		mark := text.Space(2)
-		if s.comparison.spot(report.Place{Path: place.Path, Line: index + 1}, s.after).Line < 0 {
+		if s.comparison.spot(domain.Place{Path: place.Path, Line: index + 1}, s.after).Line < 0 {
 			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[s.after]
 		}
 		row := text.Join(mark, document.Numbered(index+1))
@@ -82,7 +82,7 @@ func (s *stepper) source(tick report.Tick, rect ui.Rect) string {
 }
 
 // values lists the variables. A star marks one that has just changed, and the other side's value follows where it differs.
-func (s *stepper) values(tick report.Tick, width int) (rows []text.Line) {
+func (s *stepper) values(tick domain.Tick, width int) (rows []text.Line) {
 	twin, last := s.twin(), previous(s.ticks(), s.at())
 	differs := func(here, there string) {
 		if !alike(here, there) {
@@ -115,7 +115,7 @@ func (s *stepper) values(tick report.Tick, width int) (rows []text.Line) {
 	return rows
 }
 
-func callStack(tick report.Tick, width int) (rows []text.Line) {
+func callStack(tick domain.Tick, width int) (rows []text.Line) {
 	for _, frame := range slices.Backward(tick.Stack) {
 		row := text.Of(text.Plain, frame.Function+" ").Add(text.Muted, fmt.Sprintf("%s:%d", path.Base(frame.Path), frame.Line))
 		rows = append(rows, text.Pointed(row, len(rows) == 0, width))

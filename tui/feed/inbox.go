@@ -7,7 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // progressEvery bounds how often progress alone causes a frame.
@@ -16,7 +16,7 @@ const progressEvery = 40 * time.Millisecond
 // delivery is all that has come from the agent since the last one.
 type delivery struct {
 	events   []event.Event
-	progress report.Progress
+	progress domain.Progress
 }
 
 // inbox reads a link without pause, even while an editor has the terminal.
@@ -59,7 +59,7 @@ func (d *delivery) add(e event.Event) {
 	d.events = append(d.events, e)
 	switch e.Body.(type) {
 	case event.Planned, event.Observed, event.Prompted, event.Replied:
-		d.progress = report.Progress{}
+		d.progress = domain.Progress{}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // settle is how long the screen and the keyboard must be still before a question is put, so that
@@ -23,7 +23,7 @@ type Live struct {
 	link     event.Link
 	inbox    *inbox
 	started  bool
-	progress report.Progress
+	progress domain.Progress
 	hurry    int       // events up to here are not held back for the pace
 	pausing  bool      // nothing is held back until the agent has stopped
 	typed    time.Time // when the last key came
@@ -96,9 +96,9 @@ func (l *Live) answered() bool {
 func (l *Live) Typed(now time.Time) { l.typed = now }
 
 // Progress returns how far the call on screen has come.
-func (l *Live) Progress() report.Progress {
+func (l *Live) Progress() domain.Progress {
 	if l.Behind() {
-		return report.Progress{}
+		return domain.Progress{}
 	}
 	return l.progress
 }

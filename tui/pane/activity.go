@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/code"
 	"patchpilot/tui/text"
 )
@@ -66,7 +66,7 @@ func arguments(snap Snapshot, step *event.Step, width int) (rows []text.Line) {
 		return text.Field("Arguments", text.Value, preview(string(step.Args)), width)
 	}
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		var edits []report.Edit
+		var edits []domain.Edit
 		if name == "edits" && json.Unmarshal(named[name], &edits) == nil {
 			diff, _ := editsDiff(snap, snap.State.RevisionAt(step.Before), edits).Rows(code.DiffOptions{Width: width})
 			if rows = append(rows, diff...); len(diff) > 0 {
@@ -96,7 +96,7 @@ func findings(snap Snapshot, step *event.Step, width int) []text.Line {
 	case step.Search != nil && len(step.Search.Survivors) > 0:
 		return survivors(step.Search, width)
 	case step.Tests != nil:
-		if at := slices.IndexFunc(step.Tests.Results, report.Test.Repairable); at >= 0 {
+		if at := slices.IndexFunc(step.Tests.Results, domain.Test.Repairable); at >= 0 {
 			test := step.Tests.Results[at]
 			return slices.Concat(text.Field("Failure", text.Bold, test.ID, width), failure(preview(cmp.Or(test.Detail, test.Message)), width))
 		}
@@ -118,7 +118,7 @@ func lastFindings(snap Snapshot, open *event.Step, width int) []text.Line {
 	return append([]text.Line{rule}, findings(snap, last, width)...)
 }
 
-func suspects(snap Snapshot, lines []report.Suspect) (rows []text.Line) {
+func suspects(snap Snapshot, lines []domain.Suspect) (rows []text.Line) {
 	top, widest := lines[:min(len(lines), previewItems)], 0
 	for _, suspect := range top {
 		widest = max(widest, len(suspect.String()))
@@ -130,10 +130,10 @@ func suspects(snap Snapshot, lines []report.Suspect) (rows []text.Line) {
 	return rows
 }
 
-func survivors(search *report.Search, width int) []text.Line {
-	rows := text.Field("Tried", text.Plain, fmt.Sprintf("%s; %d passed", report.Count(search.Tried, "candidate"), len(search.Survivors)), width)
+func survivors(search *domain.Search, width int) []text.Line {
+	rows := text.Field("Tried", text.Plain, fmt.Sprintf("%s; %d passed", domain.Count(search.Tried, "candidate"), len(search.Survivors)), width)
 	for i, survivor := range search.Survivors[:min(len(search.Survivors), previewItems)] {
 		rows = append(rows, text.Hang(text.Format(text.Good, "%8d  ", i+1), text.Plain, cmp.Or(survivor.Idea, survivor.By), width)...)
 	}
-	return append(rows, grade(report.Evidence{Strength: search.Strength, Reason: search.Evidence}, width)...)
+	return append(rows, grade(domain.Evidence{Strength: search.Strength, Reason: search.Evidence}, width)...)
 }

@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 )
 
 // verdict is the gate's verdict on what is shown. For the checkpoint it adds up the patches that made it.
-func (p *Patch) verdict(snap Snapshot) *report.Verdict {
+func (p *Patch) verdict(snap Snapshot) *domain.Verdict {
 	if !p.AsProposed() || snap.Verdict(p.Proposal) == nil {
 		return nil
 	}
-	var sum report.Verdict
+	var sum domain.Verdict
 	for _, part := range p.parts(snap) {
 		if part.Verdict != nil {
 			earlier := sum
@@ -78,9 +78,9 @@ func (p *Patch) evidence(snap Snapshot, width int) []text.Line {
 		rows = append(rows, text.Field("Reason", text.Warn, p.Proposal.Cause, width)...)
 	}
 	for _, part := range p.parts(snap) {
-		candidate := cmp.Or(part.Search.Survivor(part.Candidate), &report.Candidate{By: part.By})
+		candidate := cmp.Or(part.Search.Survivor(part.Candidate), &domain.Candidate{By: part.By})
 		rows = append(rows, origin(*candidate, width)...)
-		var evidence report.Evidence
+		var evidence domain.Evidence
 		if verdict != nil && verdict.Keeps() {
 			evidence = part.Evidence()
 		}
@@ -102,12 +102,12 @@ func (p *Patch) parts(snap Snapshot) []event.Proposal {
 	return then.KeptProposals()
 }
 
-func origin(candidate report.Candidate, width int) []text.Line {
+func origin(candidate domain.Candidate, width int) []text.Line {
 	return text.Field("By", text.Plain, strings.TrimSuffix(candidate.By+": "+candidate.Idea, ": "), width)
 }
 
 // grade draws how far a patch can be trusted: what speaks for it, or else every doubt.
-func grade(evidence report.Evidence, width int) []text.Line {
+func grade(evidence domain.Evidence, width int) []text.Line {
 	if len(evidence.Doubts) == 0 {
 		return text.Field("Evidence", text.Plain, strings.Trim(string(evidence.Strength)+": "+evidence.Reason, ": "), width)
 	}
@@ -142,7 +142,7 @@ func (p *Patch) rivalry(width int) []text.Line {
 }
 
 // gist tells a rival from the others: by its code, if that is one line, or else by its idea.
-func gist(rival report.Candidate) string {
+func gist(rival domain.Candidate) string {
 	if len(rival.Edits) == 1 {
 		if code := strings.TrimSpace(rival.Edits[0].New); code != "" && !strings.Contains(code, "\n") {
 			return code
@@ -156,5 +156,5 @@ func testNames(ids []string) string {
 	for i, id := range ids {
 		names[i] = TestName(id)
 	}
-	return report.Few(names)
+	return domain.Few(names)
 }

@@ -3,22 +3,22 @@ package pane
 import (
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tui/code"
 	"patchpilot/tui/text"
 )
 
 // annotations is what a moment knows about the lines of one file.
 type annotations struct {
-	suspects []report.Suspect
+	suspects []domain.Suspect
 	ranks    map[int]int // index in suspects, by line
-	marks    map[int]report.MarkKind
+	marks    map[int]domain.MarkKind
 	changes  []patch.Hunk
 }
 
 func annotate(snap Snapshot, path string, document *code.Document, changes []patch.Hunk) annotations {
-	notes := annotations{ranks: map[int]int{}, marks: map[int]report.MarkKind{}, changes: changes}
+	notes := annotations{ranks: map[int]int{}, marks: map[int]domain.MarkKind{}, changes: changes}
 	// Suspects are lines of the checkpoint, and would be misplaced in any other text.
 	if snap.Location != nil && document == stored(snap, snap.Checkpoint, path) {
 		notes.suspects = snap.Location.Lines
@@ -40,9 +40,9 @@ func annotate(snap Snapshot, path string, document *code.Document, changes []pat
 func (a annotations) gutter(line int) text.Line {
 	mark := text.Space(1)
 	switch {
-	case a.marks[line] == report.MarkSuspect:
+	case a.marks[line] == domain.MarkSuspect:
 		mark = text.Of(text.Warn|text.Bold, "!")
-	case a.marks[line] == report.MarkOffLimits:
+	case a.marks[line] == domain.MarkOffLimits:
 		mark = text.Of(text.Accent|text.Bold, "×")
 	case slices.ContainsFunc(a.changes, func(h patch.Hunk) bool { return line >= h.NewLine && line < h.NewLine+len(h.New) }):
 		mark = text.Of(text.Good|text.Bold, "+")
@@ -53,7 +53,7 @@ func (a annotations) gutter(line int) text.Line {
 	return text.Join(mark, text.Space(2))
 }
 
-func suspicion(suspects []report.Suspect, rank int) text.Line {
+func suspicion(suspects []domain.Suspect, rank int) text.Line {
 	switch score, top := suspects[rank].Score, suspects[0].Score; {
 	case score >= top*0.95:
 		return text.Of(text.Bad, "█")
@@ -82,9 +82,9 @@ func (a annotations) values(line int) text.Line {
 // explain says in words what the gutter shows for a line.
 func (a annotations) explain(line int) text.Line {
 	switch a.marks[line] {
-	case report.MarkSuspect:
+	case domain.MarkSuspect:
 		return text.Of(text.Warn, "! you marked this line as suspect")
-	case report.MarkOffLimits:
+	case domain.MarkOffLimits:
 		return text.Of(text.Accent, "× you marked this line as off limits")
 	}
 	rank, suspected := a.ranks[line]

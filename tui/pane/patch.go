@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tui/code"
 )
 
@@ -14,7 +14,7 @@ type Patch struct {
 	*code.Diff
 	Proposal *event.Proposal
 	// Rivals are the survivors of the search that found the proposal, itself among them.
-	Rivals []report.Candidate
+	Rivals []domain.Candidate
 
 	whole bool // it is the checkpoint, shown against the project
 	rival int
@@ -31,12 +31,12 @@ func newPatch(snap Snapshot, proposal *event.Proposal) *Patch {
 	return p
 }
 
-func (p *Patch) proposed(candidate report.Candidate) bool {
+func (p *Patch) proposed(candidate domain.Candidate) bool {
 	return candidate.ID == p.Proposal.Candidate
 }
 
 // Rival returns the rival being shown in place of the proposal, or nil.
-func (p *Patch) Rival() *report.Candidate {
+func (p *Patch) Rival() *domain.Candidate {
 	if len(p.Rivals) == 0 || p.proposed(p.Rivals[p.rival]) {
 		return nil
 	}
@@ -53,14 +53,14 @@ func (p *Patch) Flip(snap Snapshot, direction int) {
 }
 
 // Answer returns what the patch being shown does with the input on which the rivals differ.
-func (p *Patch) Answer() report.Answer {
+func (p *Patch) Answer() domain.Answer {
 	if rival := p.Rival(); rival != nil {
 		return answer(p.Proposal.Search, rival.ID)
 	}
 	return answer(p.Proposal.Search, p.Proposal.Candidate)
 }
 
-func answer(search *report.Search, candidate string) report.Answer {
+func answer(search *domain.Search, candidate string) domain.Answer {
 	if search != nil && search.Disagreement != nil {
 		for _, answer := range search.Disagreement.Answers {
 			if answer.Candidate == candidate {
@@ -68,11 +68,11 @@ func answer(search *report.Search, candidate string) report.Answer {
 			}
 		}
 	}
-	return report.Answer{}
+	return domain.Answer{}
 }
 
 // Focus is the line of the checkpoint that the selected hunk is about.
-func (p *Patch) Focus() report.Place {
+func (p *Patch) Focus() domain.Place {
 	before, after := p.Place()
 	if p.whole {
 		return after
@@ -103,8 +103,8 @@ func (p *Patch) compare(snap Snapshot) {
 }
 
 // editsDiff shows what edits would do to a revision, in the files to which they apply.
-func editsDiff(snap Snapshot, base event.Revision, edits []report.Edit) *code.Diff {
-	byPath := map[string][]report.Edit{}
+func editsDiff(snap Snapshot, base event.Revision, edits []domain.Edit) *code.Diff {
+	byPath := map[string][]domain.Edit{}
 	var paths []string
 	for _, edit := range edits {
 		byPath[edit.Path], paths = append(byPath[edit.Path], edit), append(paths, edit.Path)

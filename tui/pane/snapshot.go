@@ -2,7 +2,7 @@ package pane
 
 import (
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/code"
 )
 
@@ -12,7 +12,7 @@ type Snapshot struct {
 	event.Moment
 	Step     *event.Step // the step that the moment belongs to; nil before the first
 	Past     bool        // the person has selected an earlier step
-	Progress report.Progress
+	Progress domain.Progress
 	Working  bool // the agent is at work
 	Cache    *code.Cache
 	// Fetch finds a file that the state does not hold, or asks for it and returns false.
@@ -32,7 +32,7 @@ func (s Snapshot) Open(revision event.Revision, path string) *code.Document {
 }
 
 // Results returns the tests' results at this moment, which may still be coming in.
-func (s Snapshot) Results() []report.Test {
+func (s Snapshot) Results() []domain.Test {
 	if !s.Past && len(s.Progress.Tests) > 0 {
 		return s.Progress.Tests
 	}
@@ -65,7 +65,7 @@ func (s Snapshot) Proposal() *event.Proposal {
 		return nil
 	case s.Trial != 0:
 		return s.State.Proposal(s.Trial)
-	case accepted != nil && (s.State.End != nil && !s.Past || accepted.Verdict != nil && accepted.Verdict.Ruling == report.Verified):
+	case accepted != nil && (s.State.End != nil && !s.Past || accepted.Verdict != nil && accepted.Verdict.Ruling == domain.Verified):
 		return accepted
 	case s.Step.Abandoned && !s.Past:
 		return nil
@@ -74,7 +74,7 @@ func (s Snapshot) Proposal() *event.Proposal {
 }
 
 // Verdict returns what the gate had said of a proposal by this moment, or nil.
-func (s Snapshot) Verdict(proposal *event.Proposal) *report.Verdict {
+func (s Snapshot) Verdict(proposal *event.Proposal) *domain.Verdict {
 	if s.Past && s.Trial == proposal.ID && s.Tests != proposal.Tests {
 		return nil
 	}

@@ -6,8 +6,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tui/code"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -18,7 +18,7 @@ type Source struct {
 	Base
 	path     string
 	onTrial  bool // show the file with the patch on trial, as a traceback of that run needs
-	followed report.Place
+	followed domain.Place
 	cursor   ui.Cursor
 	shift    int
 
@@ -34,7 +34,7 @@ type Source struct {
 var NotRead = text.Of(text.Muted, " This run has not read that file.")
 
 // Follow goes where the action is, if it has moved. Until then the person's own position stays.
-func (p *Source) Follow(place report.Place) {
+func (p *Source) Follow(place domain.Place) {
 	if place != p.followed && place.Path != "" {
 		p.followed = place
 		p.Show(place, false)
@@ -42,7 +42,7 @@ func (p *Source) Follow(place report.Place) {
 }
 
 // Track is Follow for action that moves many times a second.
-func (p *Source) Track(place report.Place) {
+func (p *Source) Track(place domain.Place) {
 	if place.Path != p.path {
 		p.Show(place, false)
 	}
@@ -51,16 +51,16 @@ func (p *Source) Track(place report.Place) {
 }
 
 // Refollow makes the next Follow count even if the action has not moved.
-func (p *Source) Refollow() { p.followed = report.Place{} }
+func (p *Source) Refollow() { p.followed = domain.Place{} }
 
 // Show goes to a line, of the checkpoint or of the patch on trial.
-func (p *Source) Show(place report.Place, onTrial bool) {
+func (p *Source) Show(place domain.Place, onTrial bool) {
 	p.path, p.onTrial, p.shift = place.Path, onTrial, 0
 	p.cursor.Jump(max(place.Line, 1) - 1)
 }
 
 // Place is the line under the cursor.
-func (p *Source) Place() report.Place { return report.Place{Path: p.path, Line: p.cursor.Index + 1} }
+func (p *Source) Place() domain.Place { return domain.Place{Path: p.path, Line: p.cursor.Index + 1} }
 
 // Document returns the file being shown, or nil.
 func (p *Source) Document() *code.Document {
@@ -163,7 +163,7 @@ func (p *Source) searchFoot(document *code.Document) text.Line {
 	if at, on := slices.BinarySearch(matches, p.cursor.Index+1); on {
 		return text.Join(foot, text.Format(text.Muted, "match %d of %d", at+1, len(matches)))
 	}
-	return foot.Add(text.Muted, report.Count(len(matches), "matching line"))
+	return foot.Add(text.Muted, domain.Count(len(matches), "matching line"))
 }
 
 // changes returns how the document differs from the project.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -19,7 +19,7 @@ type Status struct {
 	Ink      text.Style
 	Message  string
 	doubts   []string
-	progress report.Progress
+	progress domain.Progress
 }
 
 // View draws the status. Its first doubt comes last, right above the key that would overrule it.
@@ -83,7 +83,7 @@ func StatusOf(snap Snapshot, project string) Status {
 }
 
 // meter draws a message, and at the right how far the call has come.
-func meter(message text.Line, progress report.Progress, width int) string {
+func meter(message text.Line, progress domain.Progress, width int) string {
 	var done, rate text.Line
 	bar := 0
 	if progress.Total > 0 {

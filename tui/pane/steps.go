@@ -8,7 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -55,7 +55,7 @@ func (p *Steps) View() string {
 		box.About = text.Format(text.Muted, "%s mode", mode)
 	}
 	if n := len(snap.State.Breakpoints); n > 0 {
-		box.Foot = text.Of(text.Bad, "● "+report.Count(n, "breakpoint"))
+		box.Foot = text.Of(text.Bad, "● "+domain.Count(n, "breakpoint"))
 	}
 	total := entries(snap)
 	selected := cmp.Or(p.Selected, total)

@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -16,9 +16,9 @@ import (
 type Tests struct {
 	Base
 	cursor  ui.Cursor
-	results []report.Test
-	earlier map[string]*report.Test // the failures of the first run
-	first   *report.Tests
+	results []domain.Test
+	earlier map[string]*domain.Test // the failures of the first run
+	first   *domain.Tests
 	rows    []testRow
 	counts  [ranks]int
 }
@@ -39,7 +39,7 @@ const (
 )
 
 type testRow struct {
-	test *report.Test
+	test *domain.Test
 	rank int
 	part int
 }
@@ -48,7 +48,7 @@ func (p *Tests) refresh() {
 	snap := p.Snapshot()
 	results := snap.Results()
 	if p.first != snap.State.Baseline {
-		p.first, p.earlier, p.results = snap.State.Baseline, map[string]*report.Test{}, nil
+		p.first, p.earlier, p.results = snap.State.Baseline, map[string]*domain.Test{}, nil
 		for _, test := range p.first.Failing() {
 			p.earlier[test.ID] = &test
 		}
@@ -79,11 +79,11 @@ func (p *Tests) arrange() {
 	p.cursor.Move(0, len(p.rows))
 }
 
-func (p *Tests) rank(test *report.Test) int {
+func (p *Tests) rank(test *domain.Test) int {
 	switch {
-	case test.Outcome == report.Failed:
+	case test.Outcome == domain.Failed:
 		return failing
-	case test.Outcome != report.Passed:
+	case test.Outcome != domain.Passed:
 		return skipped
 	case p.earlier[test.ID] != nil:
 		return fixed
@@ -116,9 +116,9 @@ func (p *Tests) move(delta int) {
 }
 
 // Selected returns the test under the cursor, or nil, and the line that the row is about.
-func (p *Tests) Selected() (*report.Test, report.Place) {
+func (p *Tests) Selected() (*domain.Test, domain.Place) {
 	if p.refresh(); len(p.rows) == 0 {
-		return nil, report.Place{}
+		return nil, domain.Place{}
 	}
 	row := p.rows[p.cursor.Index]
 	if row.part >= 0 {
@@ -128,12 +128,12 @@ func (p *Tests) Selected() (*report.Test, report.Place) {
 }
 
 // Report draws all that is known of a test.
-func (p *Tests) Report(test *report.Test, width int) []text.Line {
+func (p *Tests) Report(test *domain.Test, width int) []text.Line {
 	rows := slices.Concat(
 		text.Field("Test", text.Bold, test.ID, width),
 		text.Field("Outcome", text.Plain, strings.TrimSpace(string(test.Outcome)+"  "+string(test.Cause)), width),
 		text.Field("Message", text.Bad, test.Message, width))
-	if before := p.earlier[test.ID]; before != nil && test.Outcome != report.Failed {
+	if before := p.earlier[test.ID]; before != nil && test.Outcome != domain.Failed {
 		rows, test = append(rows, text.Field("At first", text.Bad, before.Message, width)...), before
 	}
 	if test.Detail != "" {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tools/safe"
 )
 
@@ -19,7 +19,7 @@ func Markdown(state *event.State) string {
 		fmt.Fprintf(&page, "Cause: %s\n\n", safe.Code(state.End.Cause))
 	}
 	if fixed := state.Fixed(); len(fixed) > 0 {
-		fmt.Fprintf(&page, "Fixes %s and breaks none. Of the full suite, %s.\n\n", report.Count(len(fixed), "test"), state.CheckpointTests.Tally())
+		fmt.Fprintf(&page, "Fixes %s and breaks none. Of the full suite, %s.\n\n", domain.Count(len(fixed), "test"), state.CheckpointTests.Tally())
 		for _, id := range fixed[:min(len(fixed), maxTestsNamed)] {
 			fmt.Fprintf(&page, "- %s\n", safe.Code(id))
 		}
@@ -47,7 +47,7 @@ func Markdown(state *event.State) string {
 		fmt.Fprintf(&page, "Proposed by %s. ", strings.Join(authors, " and "))
 	}
 	fmt.Fprintf(&page, "PatchPilot took %s and %.1f s. Passing tests are evidence, not proof: review the change.\n",
-		report.Count(state.Spent.Steps, "step"), state.Spent.Seconds)
+		domain.Count(state.Spent.Steps, "step"), state.Spent.Seconds)
 	return page.String()
 }
 

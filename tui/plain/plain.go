@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tools/safe"
 )
 
@@ -80,7 +80,7 @@ func (o Output) say(format string, args ...any) {
 	fmt.Fprintln(o.Stderr, safe.Line(fmt.Sprintf(format, args...)))
 }
 
-func (o Output) progress(progress report.Progress) {
+func (o Output) progress(progress domain.Progress) {
 	switch {
 	case o.JSON || progress.Text == "":
 	case progress.Done > 0:
@@ -123,9 +123,9 @@ func describe(state *event.State, body event.Body) string {
 		if b.Error != "" {
 			return "      the model failed: " + b.Error
 		}
-		return fmt.Sprintf("      %s wrote %s in %.1fs", state.Model, report.Count(b.ReplyTokens, "token"), b.Seconds)
+		return fmt.Sprintf("      %s wrote %s in %.1fs", state.Model, domain.Count(b.ReplyTokens, "token"), b.Seconds)
 	case event.Judged:
-		return "      the patch " + map[bool]string{true: "is "}[b.Ruling == report.Refused] + b.Grounds()
+		return "      the patch " + map[bool]string{true: "is "}[b.Ruling == domain.Refused] + b.Grounds()
 	case event.RolledBack:
 		return "      rolled back"
 	}

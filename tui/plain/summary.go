@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 	"patchpilot/tools/safe"
 )
 
@@ -78,7 +78,7 @@ func guiltyChange(state *event.State) []string {
 		return nil
 	}
 	if found.MayBeMeant() && found.Intent == "" && !state.Repaired() {
-		return append(found.Account(), "if that change was meant, the test is out of date: "+report.Few(found.Tests))
+		return append(found.Account(), "if that change was meant, the test is out of date: "+domain.Few(found.Tests))
 	}
 	return found.Account()
 }
@@ -87,7 +87,7 @@ func guiltyChange(state *event.State) []string {
 func findings(state *event.State) []string {
 	var lines []string
 	if fixed := state.Fixed(); state.Partial() {
-		lines = append(lines, "fixed: "+report.Few(fixed))
+		lines = append(lines, "fixed: "+domain.Few(fixed))
 	}
 	if state.End != nil && state.End.Ending != event.Aborted {
 		lines = append(lines, stillFailing(state.CheckpointTests)...)
@@ -99,7 +99,7 @@ func findings(state *event.State) []string {
 	return lines
 }
 
-func stillFailing(tests *report.Tests) (lines []string) {
+func stillFailing(tests *domain.Tests) (lines []string) {
 	failing := tests.Failing()
 	for i, test := range failing {
 		if i == maxTestsNamed {
@@ -166,17 +166,17 @@ func Written(state *event.State, written event.Written) string {
 	if written.Undone {
 		verb = "Restored"
 	}
-	return safe.Line(fmt.Sprintf("%s %s in %s.", verb, report.Few(paths), state.Project))
+	return safe.Line(fmt.Sprintf("%s %s in %s.", verb, domain.Few(paths), state.Project))
 }
 
 // Verdict prints the gate's ruling on a patch.
-func Verdict(w io.Writer, verdict report.Verdict) {
+func Verdict(w io.Writer, verdict domain.Verdict) {
 	headline := "The patch " + verdict.Grounds()
-	if verdict.Ruling == report.Refused {
+	if verdict.Ruling == domain.Refused {
 		headline = "The gate does not accept this patch"
 	}
 	ruling := strings.ReplaceAll(string(verdict.Ruling), "_", " ")
-	if verdict.Ruling == report.Verified && len(verdict.Flags) > 0 {
+	if verdict.Ruling == domain.Verified && len(verdict.Flags) > 0 {
 		ruling, headline = "doubtful", headline+", but a person should judge how"
 	}
 	fmt.Fprintf(w, "%s: %s.\n", ruling, safe.Line(headline))

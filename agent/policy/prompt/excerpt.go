@@ -7,7 +7,7 @@ import (
 
 	"patchpilot/agent/policy/outline"
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // docstringTokens is enough for what a docstring promises, without pages of examples.
@@ -24,7 +24,7 @@ func (e excerpt) first() int { return e.statements[0].First() }
 func (e excerpt) last() int  { return e.statements[len(e.statements)-1].Last() }
 func (e excerpt) size() int  { return model.Tokens(e.text()) }
 
-func (e excerpt) holds(place report.Place) bool {
+func (e excerpt) holds(place domain.Place) bool {
 	return place.Path == e.file.Path && e.first() <= place.Line && place.Line <= e.last()
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // failures shows the first failing tests with their source, and a line for each of the next few.
@@ -16,7 +16,7 @@ func (s *Scene) failures() string {
 	const inFull, inBrief, briefTokens = 2, 4, 50
 	room := s.share(failureShare)
 	var full, brief []string
-	var shown []report.Place
+	var shown []domain.Place
 	for _, test := range s.state.CheckpointTests.Repairable() {
 		switch {
 		case len(shown) < inFull && !slices.Contains(shown, test.Place): // cases of one test share their source
@@ -28,12 +28,12 @@ func (s *Scene) failures() string {
 	return paragraphs(fitting(append(full, brief...), room)...)
 }
 
-func shortID(test report.Test) string {
+func shortID(test domain.Test) string {
 	_, name, _ := strings.Cut(test.ID, "::")
 	return cmp.Or(name, test.ID)
 }
 
-func (s *Scene) failure(test report.Test, room int) string {
+func (s *Scene) failure(test domain.Test, room int) string {
 	title := clip("Failing test: "+test.ID, room/5)
 	result := clip(s.result(test), room/2)
 	source := fenced("python", s.testSource(test, room-model.Tokens(title+result)))
@@ -44,7 +44,7 @@ func (s *Scene) failure(test report.Test, room int) string {
 var explanationLine = regexp.MustCompile(`^E +([^?\s].*)`)
 
 // result says how a test failed: pytest's own explanation, without its listing of the source.
-func (s *Scene) result(test report.Test) string {
+func (s *Scene) result(test domain.Test) string {
 	const mostLines = 8
 	var lines []string
 	for line := range strings.Lines(test.Detail) {
@@ -63,7 +63,7 @@ func (s *Scene) result(test report.Test) string {
 }
 
 // testSource returns a test's signature and as much as fits of what leads up to the line that failed.
-func (s *Scene) testSource(test report.Test, room int) string {
+func (s *Scene) testSource(test domain.Test, room int) string {
 	file := s.file(test.Place.Path)
 	if file == nil || s.editable(file.Path) != nil { // a doctest is shown with its function
 		return ""

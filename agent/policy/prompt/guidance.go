@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // guidance is what the person has said, newest first where not all of it fits, and then why the
@@ -28,7 +28,7 @@ func (s *Scene) guidance() string {
 		}
 	}
 	for _, mark := range s.state.Marks {
-		if mark.Kind == report.MarkOffLimits {
+		if mark.Kind == domain.MarkOffLimits {
 			notes = append(notes, "Do not change "+s.quote(mark.Place)+".")
 		} else {
 			notes = append(notes, "The developer suspects "+s.quote(mark.Place)+".")

@@ -9,7 +9,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/agent/policy/prompt"
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -55,18 +55,18 @@ func numbered(format string, n int) string {
 	return out.String()
 }
 
-func at(path string, line int) report.Place { return report.Place{Path: path, Line: line} }
+func at(path string, line int) domain.Place { return domain.Place{Path: path, Line: line} }
 
-func failing(suspects ...report.Place) *event.State {
+func failing(suspects ...domain.Place) *event.State {
 	state := &event.State{}
 	state.Goal = "Charge the fee."
-	state.CheckpointTests = &report.Tests{Results: []report.Test{{
-		ID: "test_cart.py::test_total", Outcome: report.Failed, Place: at("test_cart.py", 1),
-		Detail: ">   assert cart.total == 2\nE   assert -2 == 2\n", Frames: []report.Frame{{Place: at("test_cart.py", 3)}},
+	state.CheckpointTests = &domain.Tests{Results: []domain.Test{{
+		ID: "test_cart.py::test_total", Outcome: domain.Failed, Place: at("test_cart.py", 1),
+		Detail: ">   assert cart.total == 2\nE   assert -2 == 2\n", Frames: []domain.Frame{{Place: at("test_cart.py", 3)}},
 	}}}
-	state.Location = &report.Location{}
+	state.Location = &domain.Location{}
 	for _, place := range suspects {
-		suspect := report.Suspect{Frame: report.Frame{Place: place}, Values: []report.Value{{Name: "FEE", Repr: "2"}}}
+		suspect := domain.Suspect{Frame: domain.Frame{Place: place}, Values: []domain.Value{{Name: "FEE", Repr: "2"}}}
 		state.Location.Lines = append(state.Location.Lines, suspect)
 	}
 	return state
@@ -93,7 +93,7 @@ func wantInOrder(t *testing.T, text string, wants ...string) {
 func TestThePromptHoldsWhatTheSuspectNeedsAndNoMore(t *testing.T) {
 	state := failing(at("cart.py", totalLine), at("long.py", 5), at("money.py", 2))
 	state.Hints = []string{"fees are added"}
-	state.Marks = []report.Mark{{Place: at("cart.py", 4), Kind: report.MarkOffLimits}}
+	state.Marks = []domain.Mark{{Place: at("cart.py", 4), Kind: domain.MarkOffLimits}}
 	state.Proposals = []event.Proposal{{Fate: event.WasRejected, Cause: "too clever"}}
 	text := question(scene(t, state, 8192).Repair(0, nil))
 	wantInOrder(t, text,
@@ -132,7 +132,7 @@ func TestAMarkedLineComesFirstAndTestsAreNoSuspects(t *testing.T) {
 		t.Error("a test is a suspect")
 	}
 	state = failing(at("money.py", 2))
-	state.Marks = []report.Mark{{Place: at("cart.py", 4), Kind: report.MarkSuspect}}
+	state.Marks = []domain.Mark{{Place: at("cart.py", 4), Kind: domain.MarkSuspect}}
 	if subject := scene(t, state, 8192).Repair(0, nil).Subject; subject != "FEE, cents" {
 		t.Errorf("got %s", subject)
 	}
@@ -160,7 +160,7 @@ func TestEveryPromptLeavesRoomForItsReply(t *testing.T) {
 	state := failing(at("cart.py", totalLine), at("long.py", 501), at("money.py", 2))
 	state.Goal, state.Hints = huge, []string{huge, huge, huge}
 	for i := range 50 {
-		state.CheckpointTests.Results = append(state.CheckpointTests.Results, report.Test{ID: huge, Outcome: report.Failed, Place: at("test_cart.py", i), Message: huge})
+		state.CheckpointTests.Results = append(state.CheckpointTests.Results, domain.Test{ID: huge, Outcome: domain.Failed, Place: at("test_cart.py", i), Message: huge})
 		state.Steps = append(state.Steps, event.Step{Action: event.Action{Tool: "read_file"}, Observed: event.Observed{Status: event.OK, Output: fmt.Sprint("step ", i, huge)}})
 	}
 	for _, window := range []int{2048, 4096, 8192, 131072} {

@@ -8,7 +8,7 @@ import (
 
 	"patchpilot/agent/policy/rewrite"
 	"patchpilot/model"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // The percentages of the window that each part may take. The reply, which repeats the suspects,
@@ -161,7 +161,7 @@ func targets(excerpts []excerpt) []rewrite.Target {
 }
 
 // quote returns the code on a line, for a model that is shown no line numbers.
-func (s *Scene) quote(place report.Place) string {
+func (s *Scene) quote(place domain.Place) string {
 	const longest = 40
 	if file := s.file(place.Path); file != nil {
 		return fmt.Sprintf("`%s` in %s", clip(strings.TrimSpace(file.Text(place.Line, place.Line)), longest), place.Path)

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"patchpilot/agent/policy/outline"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const (
@@ -49,10 +49,10 @@ func (s *Scene) suspects() []excerpt {
 }
 
 // places lists where the fault may be: the person's marks, then the ranking, then the tracebacks.
-func (s *Scene) places() []report.Place {
-	var places []report.Place
+func (s *Scene) places() []domain.Place {
+	var places []domain.Place
 	for _, mark := range s.state.Marks {
-		if mark.Kind == report.MarkSuspect {
+		if mark.Kind == domain.MarkSuspect {
 			places = append(places, mark.Place)
 		}
 	}
@@ -73,14 +73,14 @@ func (s *Scene) places() []report.Place {
 			places = append(places, frame.Place)
 		}
 	}
-	return slices.DeleteFunc(places, func(place report.Place) bool {
-		return slices.Contains(s.state.Marks, report.Mark{Place: place, Kind: report.MarkOffLimits})
+	return slices.DeleteFunc(places, func(place domain.Place) bool {
+		return slices.Contains(s.state.Marks, domain.Mark{Place: place, Kind: domain.MarkOffLimits})
 	})
 }
 
 // around returns the code that a model should rewrite if the fault is at a place: the outermost
 // function that fits, or else some lines of the innermost.
-func (s *Scene) around(place report.Place) (excerpt, bool) {
+func (s *Scene) around(place domain.Place) (excerpt, bool) {
 	file := s.editable(place.Path)
 	if file == nil {
 		return excerpt{}, false

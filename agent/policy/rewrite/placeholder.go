@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/policy/outline"
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 )
 
 // Abridges reports whether an edit that a model spelled out itself puts a placeholder in the place of code.
-func Abridges(edit report.Edit) bool {
+func Abridges(edit domain.Edit) bool {
 	written := outline.Parse(edit.Path, edit.New)
 	for _, row := range written.Tail {
 		if elision.MatchString(row.Remark()) && !strings.Contains(edit.Old, row.Remark()) {

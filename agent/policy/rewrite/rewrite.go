@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // Why a reply gives no edits, in words that can go back to the model.
@@ -44,11 +44,11 @@ type Task struct {
 
 // Edits returns the changes that a reply makes. Echoed tests, example calls and unused imports are
 // left out. The result may still not compile.
-func (t Task) Edits(reply string) ([]report.Edit, error) {
+func (t Task) Edits(reply string) ([]domain.Edit, error) {
 	return t.edits(parseReply(reply))
 }
 
-func (t Task) edits(reply parsed) ([]report.Edit, error) {
+func (t Task) edits(reply parsed) ([]domain.Edit, error) {
 	switch {
 	case reply.open:
 		return nil, ErrCutOff
@@ -65,7 +65,7 @@ func (t Task) edits(reply parsed) ([]report.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	var edits []report.Edit
+	var edits []domain.Edit
 	for _, after := range files {
 		before := t.Open(after.Path)
 		edits = append(edits, patch.Edits(after.Path, text(before), endLike(text(before), text(after)))...)

@@ -9,8 +9,8 @@ import (
 
 	"patchpilot/agent/policy/outline"
 	"patchpilot/agent/policy/rewrite"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 type project map[string]string
@@ -36,7 +36,7 @@ func (p project) after(task rewrite.Task, reply string) (project, error) {
 	}
 	after := maps.Clone(p)
 	for path, text := range p {
-		own := slices.DeleteFunc(slices.Clone(edits), func(edit report.Edit) bool { return edit.Path != path })
+		own := slices.DeleteFunc(slices.Clone(edits), func(edit domain.Edit) bool { return edit.Path != path })
 		if after[path], err = patch.Apply(text, own); err != nil {
 			return nil, err
 		}
@@ -73,7 +73,7 @@ func TestRepliesOfManyShapesGiveTheSameEdit(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := project{"a.py": sub, "test_a.py": "def test_add():\n    assert add(1, 2) == 4\n"}
 			edits, err := p.task().Edits(reply)
-			want := []report.Edit{{Path: "a.py", Line: 2, Old: "    return a - b\n", New: "    return a + b\n"}}
+			want := []domain.Edit{{Path: "a.py", Line: 2, Old: "    return a - b\n", New: "    return a + b\n"}}
 			if err != nil || !slices.Equal(edits, want) {
 				t.Errorf("got %+v, %v", edits, err)
 			}
@@ -144,7 +144,7 @@ func TestSpelledOutEditsWithPlaceholdersAreNoticed(t *testing.T) {
 		"x = 2  # was 1":                false,
 		"":                              false,
 	} {
-		if got := rewrite.Abridges(report.Edit{Path: "a.py", Old: "x = 1\n", New: written}); got != want {
+		if got := rewrite.Abridges(domain.Edit{Path: "a.py", Old: "x = 1\n", New: written}); got != want {
 			t.Errorf("%q: got %v", written, got)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -24,12 +24,12 @@ type Comparison struct {
 	Agrees       [][]int             // inputs on which two gave the same answer
 	NewCrashes   []int               // inputs on which each raised and the code as it is did not
 	Differs      []map[string]string // for each rival, by the ID of another, the smallest call that they answer differently
-	Disagreement *report.Disagreement
+	Disagreement *domain.Disagreement
 }
 
 // Compare records the arguments with which the tests call the edited functions, varies them, and
 // runs each rival on them. With no arguments that can be copied, Inputs is 0.
-func (p *Pool) Compare(ctx context.Context, rivals []report.Candidate, tests []string) (*Comparison, error) {
+func (p *Pool) Compare(ctx context.Context, rivals []domain.Candidate, tests []string) (*Comparison, error) {
 	rivals, tests = slices.Clone(rivals), slices.Clone(tests[:min(len(tests), mostSeedTests)])
 	return withWorker(ctx, p, func(b *bench) (*Comparison, error) {
 		var variants []*variant
@@ -114,7 +114,7 @@ type table struct {
 	outcomes [][]outcome
 }
 
-func (t table) compare(rivals []report.Candidate) *Comparison {
+func (t table) compare(rivals []domain.Candidate) *Comparison {
 	c := &Comparison{Crashes: make([]int, len(t.outcomes)), NewCrashes: make([]int, len(t.outcomes))}
 	for range t.outcomes {
 		c.Agrees = append(c.Agrees, make([]int, len(t.outcomes)))
@@ -176,16 +176,16 @@ func (t table) cutShort(input int) int {
 	return count
 }
 
-func (t table) disagreement(rivals []report.Candidate, n int) *report.Disagreement {
+func (t table) disagreement(rivals []domain.Candidate, n int) *domain.Disagreement {
 	changedByAny := func(operand string) bool {
 		return slices.ContainsFunc(t.outcomes[:len(rivals)], func(outcomes []outcome) bool {
 			return outcomes[n].Answer != nil && outcomes[n].Answer.changes(operand)
 		})
 	}
-	split := &report.Disagreement{Call: t.inputs[n].String()}
+	split := &domain.Disagreement{Call: t.inputs[n].String()}
 	for i, result := range t.results(n)[:len(rivals)] {
 		test := t.outcomes[i][n].Answer.test(t.inputs[n], changedByAny)
-		split.Answers = append(split.Answers, report.Answer{Candidate: rivals[i].ID, Result: shortened(result), Test: test})
+		split.Answers = append(split.Answers, domain.Answer{Candidate: rivals[i].ID, Result: shortened(result), Test: test})
 	}
 	return split
 }

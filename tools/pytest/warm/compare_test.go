@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/testkit"
 )
 
@@ -46,7 +46,7 @@ func TestCompare(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			files := map[string]string{"lib.py": c.lib, "test_lib.py": "from lib import *\ndef test_it(): " + c.test + "\n"}
-			rivals := []report.Candidate{{ID: "a", Edits: edit(c.old, c.rivals[0])}, {ID: "b", Edits: edit(c.old, c.rivals[1])}}
+			rivals := []domain.Candidate{{ID: "a", Edits: edit(c.old, c.rivals[0])}, {ID: "b", Edits: edit(c.old, c.rivals[1])}}
 			got, err := open(t, files).Compare(t.Context(), rivals, []string{"test_lib.py::test_it"})
 			testkit.Must(t, err)
 			if got.Inputs < 5 || got.Agrees[0][2] == got.Inputs || (got.Agrees[0][1] == got.Inputs) != (c.call == "") || (got.Disagreement == nil) != (c.call == "") {
@@ -63,7 +63,7 @@ func TestCompare(t *testing.T) {
 }
 
 // checkEachTestPinsItsRival runs the regression tests on the second rival.
-func checkEachTestPinsItsRival(t *testing.T, lib string, split *report.Disagreement) {
+func checkEachTestPinsItsRival(t *testing.T, lib string, split *domain.Disagreement) {
 	files := map[string]string{"lib.py": lib}
 	for i, answer := range split.Answers {
 		files[fmt.Sprintf("test_%d.py", i)] = answer.Test
@@ -71,7 +71,7 @@ func checkEachTestPinsItsRival(t *testing.T, lib string, split *report.Disagreem
 	runner, _ := testkit.Runner(t, files)
 	run, err := runner.Cold(t.Context(), runner.Workspace.Base(), nil, nil)
 	testkit.Must(t, err)
-	if len(run.Results) != 2 || run.Results[0].Outcome != report.Failed || run.Results[1].Outcome != report.Passed {
+	if len(run.Results) != 2 || run.Results[0].Outcome != domain.Failed || run.Results[1].Outcome != domain.Passed {
 		t.Errorf("%+v gave %+v", split.Answers, run.Results)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -46,7 +46,7 @@ func BenchmarkRejectedCandidate(b *testing.B) {
 			p := open(b, median)
 			trials := make([]warm.Trial, c.batch)
 			for i := range trials {
-				trials[i] = warm.Trial{Edits: edit(c.old, fmt.Sprintf(c.format, i)), Failing: report.IDs(p.cold.Failing())}
+				trials[i] = warm.Trial{Edits: edit(c.old, fmt.Sprintf(c.format, i)), Failing: domain.IDs(p.cold.Failing())}
 			}
 			for b.Loop() {
 				if got := p.try(b, trials...)[0]; got.Invalid || len(got.Fixed) > 0 {
@@ -61,12 +61,12 @@ func BenchmarkRejectedCandidate(b *testing.B) {
 // BenchmarkCompare reports how many comparisons of three rivals take the time of one cold run.
 func BenchmarkCompare(b *testing.B) {
 	p := open(b, median)
-	var rivals []report.Candidate
+	var rivals []domain.Candidate
 	for _, index := range []string{"middle - 1", "0", "-2"} {
-		rivals = append(rivals, report.Candidate{Edits: edit("(ordered[middle]", "(ordered["+index+"]")})
+		rivals = append(rivals, domain.Candidate{Edits: edit("(ordered[middle]", "(ordered["+index+"]")})
 	}
 	for b.Loop() {
-		_, err := p.Compare(b.Context(), rivals, report.IDs(p.cold.Results))
+		_, err := p.Compare(b.Context(), rivals, domain.IDs(p.cold.Results))
 		testkit.Must(b, err)
 	}
 	p.reportCost(b, b.N)

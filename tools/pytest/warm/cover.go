@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 )
 
 // Cover traces the tests of a cold run of the pool's revision. The result is kept for that revision.
-func (p *Pool) Cover(ctx context.Context, tests *report.Tests) (*Coverage, error) {
+func (p *Pool) Cover(ctx context.Context, tests *domain.Tests) (*Coverage, error) {
 	current := p.revision()
 	select {
 	case current.covering <- struct{}{}:
@@ -70,12 +70,12 @@ func (p *Pool) Cover(ctx context.Context, tests *report.Tests) (*Coverage, error
 }
 
 // doubted returns the tests that did not end as they did cold, the failing ones first.
-func (s *survey) doubted() []report.Test {
+func (s *survey) doubted() []domain.Test {
 	tests := slices.Concat(s.cold.Repairable(), s.cold.Passing())
-	return slices.DeleteFunc(tests, func(test report.Test) bool { return !s.tests[test.ID].differs })
+	return slices.DeleteFunc(tests, func(test domain.Test) bool { return !s.tests[test.ID].differs })
 }
 
-func slowest(tests *report.Tests) time.Duration {
+func slowest(tests *domain.Tests) time.Duration {
 	var seconds float64
 	for _, test := range tests.Results {
 		if test.Cause == "" {
@@ -85,39 +85,39 @@ func slowest(tests *report.Tests) time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
-func (c *Coverage) accountsFor(tests *report.Tests) bool {
-	return !slices.ContainsFunc(tests.Results, func(test report.Test) bool { return c.tests[test.ID] == nil })
+func (c *Coverage) accountsFor(tests *domain.Tests) bool {
+	return !slices.ContainsFunc(tests.Results, func(test domain.Test) bool { return c.tests[test.ID] == nil })
 }
 
 // survey is a Coverage in the making.
 type survey struct {
 	*Coverage
-	cold  *report.Tests
+	cold  *domain.Tests
 	focus map[string][]int // the first lines of the functions that failing tests ran
 }
 
-func newSurvey(cold *report.Tests, imported lineSteps) *survey {
+func newSurvey(cold *domain.Tests, imported lineSteps) *survey {
 	s := &survey{Coverage: &Coverage{tests: map[string]*measured{}, imported: imported, once: lineSteps{}}, cold: cold, focus: map[string][]int{}}
 	for _, test := range cold.Results {
 		m := &measured{id: test.ID, seconds: test.Seconds}
 		switch test.Cause {
-		case report.Hang:
+		case domain.Hang:
 			m.seconds = 0
-		case report.Collection:
+		case domain.Collection:
 			m.seconds = 1 // a whole file of tests, none of which has been timed
 		}
 		m.steps = int64(m.seconds * stepsPerSecond / stepsPerStep)
 		s.tests[test.ID] = m
-		if test.Outcome == report.Passed {
+		if test.Outcome == domain.Passed {
 			s.passing = append(s.passing, m)
 		}
 	}
 	return s
 }
 
-func (b *bench) coverFailing(ctx context.Context, cold *report.Tests) (*survey, error) {
+func (b *bench) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, error) {
 	s := newSurvey(cold, b.worker.session().Lines)
-	failing := slices.DeleteFunc(cold.Repairable(), func(test report.Test) bool { return test.Cause == report.Collection })
+	failing := slices.DeleteFunc(cold.Repairable(), func(test domain.Test) bool { return test.Cause == domain.Collection })
 	most := mostTracedTests
 	if b.mustImport() {
 		most = mostImportedTests
@@ -156,26 +156,26 @@ func (b *bench) coverFailing(ctx context.Context, cold *report.Tests) (*survey, 
 	return s, nil
 }
 
-func (s *survey) traceJob(test report.Test, prelude []string) job {
+func (s *survey) traceJob(test domain.Test, prelude []string) job {
 	traced := job{variant: &variant{}, run: run{Watch: &watch{Kind: "lines"}}}
 	for _, id := range append(slices.Clip(prelude), test.ID) {
 		limit := allowance{Steps: mostTracedSteps, Seconds: 1 + tracingSlowdown*s.tests[id].seconds}
 		traced.Checks = append(traced.Checks, check{Test: id, Prelude: id != test.ID, allowance: limit})
 	}
-	if test.Cause == report.Hang {
+	if test.Cause == domain.Hang {
 		traced.Checks[len(prelude)].allowance = allowance{Steps: hangSteps, Seconds: hangSeconds}
 	}
 	return traced
 }
 
 // traceFamily traces a test together with the interpreters that it starts.
-func (b *bench) traceFamily(ctx context.Context, s *survey, test report.Test) (outcome, error) {
+func (b *bench) traceFamily(ctx context.Context, s *survey, test domain.Test) (outcome, error) {
 	family := s.traceJob(test, s.tests[test.ID].prelude)
 	family.Watch.Kind = "family"
 	return b.lastOutcome(ctx, family)
 }
 
-func failsAlike(cold report.Test, warm outcome) bool {
+func failsAlike(cold domain.Test, warm outcome) bool {
 	if warm.Status != failed {
 		return warm.Status == exhausted
 	}
@@ -183,7 +183,7 @@ func failsAlike(cold report.Test, warm outcome) bool {
 }
 
 // findPrelude looks for earlier tests that make a test fail as it did cold: those of its file, or all.
-func (b *bench) findPrelude(ctx context.Context, s *survey, test report.Test, alone outcome) (outcome, error) {
+func (b *bench) findPrelude(ctx context.Context, s *survey, test domain.Test, alone outcome) (outcome, error) {
 	for _, prefix := range []string{pytest.FileOf(test.ID) + "::", ""} {
 		var prelude []string
 		var seconds float64
@@ -224,7 +224,7 @@ func (s *survey) noteOnce(first, again outcome) {
 	}
 }
 
-func (s *survey) noteFailing(test report.Test, traced outcome) {
+func (s *survey) noteFailing(test domain.Test, traced outcome) {
 	m := s.tests[test.ID]
 	m.note(traced)
 	m.lastRan, m.passesAnyway = traced.Lines, traced.Status == passed
@@ -278,7 +278,7 @@ func (s *survey) chunks() [][]check {
 	for _, test := range s.cold.Repairable() {
 		near[pytest.FileOf(test.ID)] = true
 	}
-	rank := func(test report.Test) int {
+	rank := func(test domain.Test) int {
 		switch {
 		case test.Seconds > slowTestSeconds:
 			return 2
@@ -288,7 +288,7 @@ func (s *survey) chunks() [][]check {
 		return 1
 	}
 	passing := s.cold.Passing()
-	slices.SortStableFunc(passing, func(a, b report.Test) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(passing, func(a, b domain.Test) int { return rank(a) - rank(b) })
 	share := max(slowTestSeconds, leastCoverSeconds/float64(max(len(passing), 1)))
 	spare := leastCoverSeconds // lets some slow tests beside a failure run to their end
 	var chunks [][]check
@@ -308,12 +308,12 @@ func (s *survey) chunks() [][]check {
 }
 
 // Spread takes the cases of parametrised tests in rounds, so that any first part is a fair sample.
-func Spread(tests []report.Test, perRound int) []report.Test {
+func Spread(tests []domain.Test, perRound int) []domain.Test {
 	cases, round := map[string]int{}, map[string]int{}
 	for _, test := range tests {
 		function := pytest.FunctionOf(test.ID)
 		round[test.ID] = cases[function] / perRound
 		cases[function]++
 	}
-	return slices.SortedStableFunc(slices.Values(tests), func(a, b report.Test) int { return cmp.Compare(round[a.ID], round[b.ID]) })
+	return slices.SortedStableFunc(slices.Values(tests), func(a, b domain.Test) int { return cmp.Compare(round[a.ID], round[b.ID]) })
 }

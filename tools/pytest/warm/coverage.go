@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const (
@@ -60,13 +60,13 @@ func (m *measured) ran(path string, first, last int) bool {
 }
 
 // Lines returns the lines that a test ran, its own included, in order of path and line.
-func (c *Coverage) Lines(test string) []report.Place {
-	var places []report.Place
+func (c *Coverage) Lines(test string) []domain.Place {
+	var places []domain.Place
 	if m := c.tests[test]; m != nil {
 		for _, path := range slices.Sorted(maps.Keys(m.spans)) {
 			for _, s := range m.spans[path] {
 				for line := s.first; line <= s.last; line++ {
-					places = append(places, report.Place{Path: path, Line: int(line)})
+					places = append(places, domain.Place{Path: path, Line: int(line)})
 				}
 			}
 		}
@@ -75,7 +75,7 @@ func (c *Coverage) Lines(test string) []report.Place {
 }
 
 // LastStep returns when a failing test last ran a line, counting the lines that it ran from 1, or 0.
-func (c *Coverage) LastStep(test string, place report.Place) int {
+func (c *Coverage) LastStep(test string, place domain.Place) int {
 	if m := c.tests[test]; m != nil {
 		return m.lastRan[place.Path][place.Line]
 	}
@@ -118,7 +118,7 @@ func (c *Coverage) Unknown() []string {
 }
 
 // AtImport reports whether a line ran while the tests were being collected.
-func (c *Coverage) AtImport(place report.Place) bool {
+func (c *Coverage) AtImport(place domain.Place) bool {
 	return c.imported.anyOf(place.Path, place.Line, place.Line)
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const mostDriftTests = 40
@@ -19,8 +19,8 @@ type callResult struct {
 
 // Drift runs passing tests with and without some edits, and returns the calls that are given the same
 // and come out differently. The calls are the tests' own and those of the edited functions.
-func (p *Pool) Drift(ctx context.Context, edits []report.Edit, tests []string) ([]report.Drift, error) {
-	return withWorker(ctx, p, func(b *bench) ([]report.Drift, error) {
+func (p *Pool) Drift(ctx context.Context, edits []domain.Edit, tests []string) ([]domain.Drift, error) {
+	return withWorker(ctx, p, func(b *bench) ([]domain.Drift, error) {
 		patched, coverage := b.variant(ctx, edits), b.revision.coverage.Load()
 		watched := run{All: true, Watch: b.watchOf("results", []*variant{patched}, tests)}
 		for i := 0; i < len(tests); i += 1 + len(tests)/mostDriftTests {
@@ -32,7 +32,7 @@ func (p *Pool) Drift(ctx context.Context, edits []report.Edit, tests []string) (
 		if err != nil {
 			return nil, err
 		}
-		drifts := []report.Drift{}
+		drifts := []domain.Drift{}
 		for i := range min(len(ran[0].Outcomes), len(ran[1].Outcomes), len(ran[2].Outcomes)) {
 			if before := ran[0].Outcomes[i].Results; slices.Equal(before, ran[2].Outcomes[i].Results) {
 				drifts = append(drifts, driftsOf(watched.Checks[i].Test, before, ran[1].Outcomes[i].Results)...)
@@ -42,14 +42,14 @@ func (p *Pool) Drift(ctx context.Context, edits []report.Edit, tests []string) (
 	})
 }
 
-func driftsOf(test string, before, after []callResult) []report.Drift {
-	var drifts []report.Drift
+func driftsOf(test string, before, after []callResult) []domain.Drift {
+	var drifts []domain.Drift
 	for _, old := range before {
 		i := slices.IndexFunc(after, func(now callResult) bool { return now.Function == old.Function && now.Given == old.Given })
 		if i < 0 {
 			continue
 		}
-		drift := report.Drift{Test: test, Function: old.Function, Before: old.Gave, After: after[i].Gave}
+		drift := domain.Drift{Test: test, Function: old.Function, Before: old.Gave, After: after[i].Gave}
 		if drift.Before == drift.After {
 			drift.Before, drift.After, drift.Effect = old.Left, after[i].Left, true
 		}

@@ -3,9 +3,9 @@ package warm_test
 import (
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -57,7 +57,7 @@ func TestDjangosDatabaseIsBuiltOnceUnlessAnEditWouldChangeIt(t *testing.T) {
 	testkit.Must(t, err)
 	runner, code := testkit.Open(t, python, testkit.Project(t, djangoProject), pytest.Options{})
 	p := start(t, runner, code)
-	if !p.coverage.AtImport(report.Place{Path: "lib.py", Line: 2}) {
+	if !p.coverage.AtImport(domain.Place{Path: "lib.py", Line: 2}) {
 		t.Error("the database was not built before the tests")
 	}
 	right := trial("test_count", " + 1", "")

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 )
 
@@ -16,7 +16,7 @@ type position struct {
 }
 
 // casesOf returns the ids of each parametrised test function, in order.
-func casesOf(tests *report.Tests) map[string][]string {
+func casesOf(tests *domain.Tests) map[string][]string {
 	cases := map[string][]string{}
 	for _, test := range tests.Results {
 		if function := pytest.FunctionOf(test.ID); function != test.ID {
@@ -26,7 +26,7 @@ func casesOf(tests *report.Tests) map[string][]string {
 	return cases
 }
 
-func positionsOf(tests *report.Tests) map[string]*position {
+func positionsOf(tests *domain.Tests) map[string]*position {
 	positions := map[string]*position{}
 	for _, ids := range casesOf(tests) {
 		for i, id := range ids {
@@ -58,7 +58,7 @@ func (b *bench) positioned(j job) []check {
 }
 
 // renames pairs, in order, the ids that only one of two runs has, in functions that have as many cases in both.
-func renames(earlier, later *report.Tests) map[string]string {
+func renames(earlier, later *domain.Tests) map[string]string {
 	before, pairs := casesOf(earlier), map[string]string{}
 	for function, ids := range casesOf(later) {
 		if len(ids) == len(before[function]) && !slices.Equal(ids, before[function]) {
@@ -82,7 +82,7 @@ func without(ids, others []string) []string {
 // KeepIDs gives the cases of a cold run of the pool's revision the ids that they had in an earlier
 // run, if their ids change with every collection. Ids that only a patch has changed stay as they
 // are. The earlier run was of the revision in was.
-func (p *Pool) KeepIDs(ctx context.Context, later, earlier *report.Tests, was source.Code) {
+func (p *Pool) KeepIDs(ctx context.Context, later, earlier *domain.Tests, was source.Code) {
 	if earlier == nil {
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // isolation is how like a cold run the workers' runs are. Each is closer than the one before, and no faster.
@@ -123,8 +123,8 @@ func (b *bench) mustImport() bool {
 
 // isolate looks for the least isolation with which some tests end as they did cold, and reports
 // whether that is more than before. Most such tests only miss their neighbours, which none cures.
-func (b *bench) isolate(ctx context.Context, doubted []report.Test) (raised bool, err error) {
-	doubted = slices.DeleteFunc(doubted, func(test report.Test) bool {
+func (b *bench) isolate(ctx context.Context, doubted []domain.Test) (raised bool, err error) {
+	doubted = slices.DeleteFunc(doubted, func(test domain.Test) bool {
 		_, excused := b.trust.excused.Load(test.ID)
 		return excused
 	})
@@ -156,7 +156,7 @@ func (b *bench) isolate(ctx context.Context, doubted []report.Test) (raised bool
 }
 
 // partition runs tests on the code as it is, and parts those that end as they did cold from the others.
-func (b *bench) partition(ctx context.Context, tests []report.Test, restart bool) (alike, unlike []report.Test, err error) {
+func (b *bench) partition(ctx context.Context, tests []domain.Test, restart bool) (alike, unlike []domain.Test, err error) {
 	control := job{variant: &variant{}, restart: restart, run: run{All: true}}
 	for _, test := range tests {
 		control.Checks = append(control.Checks, check{Test: test.ID, allowance: allowance{Seconds: 1 + secondsPerCold*test.Seconds}})
@@ -173,11 +173,11 @@ func (b *bench) partition(ctx context.Context, tests []report.Test, restart bool
 }
 
 // endsAlike is stricter than failsAlike: most failures are AssertionErrors, so the line counts too.
-func endsAlike(cold report.Test, warm outcome) bool {
-	if cold.Outcome == report.Passed {
+func endsAlike(cold domain.Test, warm outcome) bool {
+	if cold.Outcome == domain.Passed {
 		return warm.Status == passed
 	}
 	elsewhere := cold.Cause == "" && warm.Line > 0 && len(cold.Frames) > 0 &&
-		!slices.ContainsFunc(cold.Frames, func(frame report.Frame) bool { return frame.Line == warm.Line })
+		!slices.ContainsFunc(cold.Frames, func(frame domain.Frame) bool { return frame.Line == warm.Line })
 	return failsAlike(cold, warm) && !elsewhere
 }

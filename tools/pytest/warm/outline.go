@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
-	"patchpilot/tools/syntax"
 )
 
 // outline is a file's text and its functions, each before those inside it.
@@ -41,25 +42,25 @@ func readOutline(ctx context.Context, code source.Code, path string) (*outline, 
 
 // function is a def and the bytes that it takes up, in whole lines.
 type function struct {
-	node       *syntax.Node
+	node       *python.Node
 	start, end int
 	body       int // from here on, a change takes effect only when the function is called
 	bodyLine   int
 }
 
-func newFunction(text string, node *syntax.Node) function {
-	f := function{node: node, start: syntax.LineStart(text, node.Start), end: min(syntax.LineEnd(text, node.End)+1, len(text))}
+func newFunction(text string, node *python.Node) function {
+	f := function{node: node, start: patch.LineStart(text, node.Start), end: min(patch.LineEnd(text, node.End)+1, len(text))}
 	for range node.Line - node.FirstLine() {
-		f.start = syntax.LineStart(text, f.start-1)
+		f.start = patch.LineStart(text, f.start-1)
 	}
 	first := node.Child("body")
 	f.body, f.bodyLine = first.Start, first.FirstLine()
 	switch {
-	case first.Is("Expr") && first.Child("value").Attr("type") == "str":
+	case first.Is(python.Expr) && first.Child("value").Attr("type") == "str":
 		f.body = first.End // the docstring is kept outside the code
 	case first.Child("decorator_list") != nil:
 		f.body = endOfHeader(text, first.Child("decorator_list").Start)
-	case indentAt(text, first.Start) == text[syntax.LineStart(text, first.Start):first.Start]:
+	case indentAt(text, first.Start) == text[patch.LineStart(text, first.Start):first.Start]:
 		f.body = endOfHeader(text, first.Start)
 	}
 	return f
@@ -67,9 +68,9 @@ func newFunction(text string, node *syntax.Node) function {
 
 // endOfHeader goes back from a block's first statement, over comments and empty lines.
 func endOfHeader(text string, statement int) int {
-	at := syntax.LineStart(text, statement)
+	at := patch.LineStart(text, statement)
 	for at > 0 {
-		above := syntax.LineStart(text, at-1)
+		above := patch.LineStart(text, at-1)
 		if line := strings.TrimSpace(text[above:at]); line != "" && line[0] != '#' {
 			break
 		}
@@ -79,7 +80,7 @@ func endOfHeader(text string, statement int) int {
 }
 
 func indentAt(text string, at int) string {
-	return syntax.Indent(text[syntax.LineStart(text, at):])
+	return patch.Indent(text[patch.LineStart(text, at):])
 }
 
 // holders returns the functions whose bodies hold all that differs in edited, outermost first.
@@ -105,8 +106,8 @@ func (o *outline) endsInside(f function, edited string) bool {
 	if !unchanged || len(head) < f.body || f.end < len(o.text) && !strings.HasSuffix(head, "\n") {
 		return false
 	}
-	last := syntax.LineStart(head, len(strings.TrimRight(head, " \t\r\n")))
-	return last == f.start || head[last:] == o.text[syntax.LineStart(o.text, f.end-1):f.end] ||
+	last := patch.LineStart(head, len(strings.TrimRight(head, " \t\r\n")))
+	return last == f.start || head[last:] == o.text[patch.LineStart(o.text, f.end-1):f.end] ||
 		len(indentAt(head, last)) > len(indentAt(o.text, f.start))
 }
 
@@ -127,13 +128,13 @@ func commonPrefix(a, b string) int {
 func (o *outline) swap(path string, f function, edited string) swap {
 	var headers []string
 	depth := len(indentAt(o.text, f.node.Start))
-	for up := f.node.Parent; depth > 0 && !up.Is("Module"); up = up.Parent {
+	for up := f.node.Parent; depth > 0 && !up.Is(python.ModuleRoot); up = up.Parent {
 		indent := indentAt(o.text, up.Start)
 		if len(indent) >= depth {
 			continue
 		}
 		header := "if 1:\n"
-		if up.Is("ClassDef") {
+		if up.Is(python.ClassDef) {
 			header = "class " + up.Attr("name") + ":\n"
 		}
 		headers, depth = append(headers, indent+header), len(indent)

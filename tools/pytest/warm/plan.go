@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/report"
 )
 
 // way is how edits are put in force. Each is slower than the one before, and sound for more edits.
@@ -28,9 +28,9 @@ type variant struct {
 	fault  string                // why the edits cannot be made
 }
 
-func (b *bench) variant(ctx context.Context, edits []report.Edit) *variant {
+func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
 	v := &variant{texts: map[string]string{}, bodies: map[string][]function{}}
-	byPath := map[string][]report.Edit{}
+	byPath := map[string][]domain.Edit{}
 	for _, edit := range edits {
 		byPath[edit.Path] = append(byPath[edit.Path], edit)
 	}
@@ -54,7 +54,7 @@ func (b *bench) variant(ctx context.Context, edits []report.Edit) *variant {
 }
 
 // add turns the edits of one file into swaps, if each lies in the body of a function.
-func (v *variant) add(path string, file *outline, edits []report.Edit) error {
+func (v *variant) add(path string, file *outline, edits []domain.Edit) error {
 	edited, err := patch.Apply(file.text, edits)
 	if err != nil {
 		return err
@@ -65,11 +65,11 @@ func (v *variant) add(path string, file *outline, edits []report.Edit) error {
 		return nil
 	}
 	var outermost []function
-	groups := map[int][]report.Edit{}
+	groups := map[int][]domain.Edit{}
 	for _, edit := range edits {
 		alone := edited
 		if len(edits) > 1 {
-			alone, _ = patch.Apply(file.text, []report.Edit{edit}) // it applied in company
+			alone, _ = patch.Apply(file.text, []domain.Edit{edit}) // it applied in company
 		}
 		holders := file.holders(alone)
 		if holders == nil {

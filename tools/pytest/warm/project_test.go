@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/source"
 	"patchpilot/tools/testkit"
 )
@@ -19,7 +19,7 @@ type project struct {
 	*warm.Pool
 	runner   *pytest.Runner
 	code     source.Code
-	cold     *report.Tests
+	cold     *domain.Tests
 	coverage *warm.Coverage
 }
 
@@ -55,8 +55,8 @@ func testdata(t testing.TB, name string) map[string]string {
 	return files
 }
 
-func edit(old, replacement string) []report.Edit {
-	return []report.Edit{{Path: "lib.py", Old: old, New: replacement}}
+func edit(old, replacement string) []domain.Edit {
+	return []domain.Edit{{Path: "lib.py", Old: old, New: replacement}}
 }
 
 func trial(test, old, replacement string) warm.Trial {

@@ -1,6 +1,6 @@
 package warm
 
-import "patchpilot/tools/report"
+import "patchpilot/tools/domain"
 
 // The messages that pass between a pool and patchpilot_probe.warm, one line of JSON each.
 
@@ -119,8 +119,8 @@ type outcome struct {
 	Steps     int64                             `json:"steps"`
 	Lines     lineSteps                         `json:"lines"`
 	Functions map[string][]entered              `json:"functions"`
-	Values    map[string]map[int][]report.Value `json:"values"`
-	Ticks     []report.Tick                     `json:"ticks"`
+	Values    map[string]map[int][]domain.Value `json:"values"`
+	Ticks     []domain.Tick                     `json:"ticks"`
 	Cut       bool                              `json:"cut"`
 	Calls     []term                            `json:"calls"`
 	Results   []callResult                      `json:"results"`

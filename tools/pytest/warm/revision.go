@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/source"
 )
 
@@ -27,7 +27,7 @@ func newRevision(code source.Code) *revision {
 }
 
 // Expect tells the pool of a cold run of the pool's revision, by which it finds cases and knows how long to wait.
-func (p *Pool) Expect(cold *report.Tests) {
+func (p *Pool) Expect(cold *domain.Tests) {
 	current, positions := p.revision(), positionsOf(cold)
 	current.slowest.Store(int64(slowest(cold)))
 	current.positions.Store(&positions)

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 // Trial asks whether some edits make tests pass.
 type Trial struct {
-	Edits    []report.Edit // to the pool's revision; with none, the tests run as they are, in a new process
+	Edits    []domain.Edit // to the pool's revision; with none, the tests run as they are, in a new process
 	Failing  []string      // run first, in this order
 	Passing  []string      // run only if a failing test was fixed, cheapest first, until one breaks
 	All      bool          // go on with Failing after one that still fails

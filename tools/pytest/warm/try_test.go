@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -46,7 +46,7 @@ func TestEveryKindOfEditTakesEffect(t *testing.T) {
 		trials = append(trials, trial(c.test, c.old, c.wrong), trial(c.test, c.old, c.right))
 	}
 	doctest := warm.Trial{Edits: edit("n // 3", "n // 2"), Failing: []string{"lib.py::lib.half"}}
-	late := warm.Trial{Edits: []report.Edit{{Path: "late.py", Old: "0", New: "1"}}, Failing: []string{"test_lib.py::test_late_import"}}
+	late := warm.Trial{Edits: []domain.Edit{{Path: "late.py", Old: "0", New: "1"}}, Failing: []string{"test_lib.py::test_late_import"}}
 	results := p.try(t, append(trials, doctest, doctest, late, late)...)
 	for i, result := range results {
 		if wantFixed := i%2 == 1 || i >= len(trials); (len(result.Fixed) == 1) != wantFixed || result.Invalid {
@@ -132,7 +132,7 @@ def test_new(): assert lib.A().g() == 3
 `,
 	})
 	created := trial("test_new", "return 1", "import fresh\n\t\treturn fresh.VALUE")
-	created.Edits = append(created.Edits, report.Edit{Path: "fresh.py", New: "VALUE = 3\n"})
+	created.Edits = append(created.Edits, domain.Edit{Path: "fresh.py", New: "VALUE = 3\n"})
 	for i, result := range p.try(t, trial("test_f", "café", "cafés"), trial("test_g", "return 1", "n = 2\n\t\treturn n"),
 		trial("test_name", "'x'", "'é'"), trial("test_disk", "'x'", "'é'"), created) {
 		if len(result.Fixed) != 1 {
@@ -190,7 +190,7 @@ func TestTry(t *testing.T) {
 	if got := with(slow, func(asked *warm.Trial) { asked.Patience = 1 }); got.Exhausted || len(got.Fixed) != 2 {
 		t.Errorf("with patience: %+v", got)
 	}
-	for _, edits := range [][]report.Edit{edit("absent", "x"), {{Path: "test_lib.py", Old: "== 4", New: "== 5"}}} {
+	for _, edits := range [][]domain.Edit{edit("absent", "x"), {{Path: "test_lib.py", Old: "== 4", New: "== 5"}}} {
 		if got := p.try(t, warm.Trial{Edits: edits, Failing: []string{two}})[0]; !got.Invalid {
 			t.Errorf("%v must be invalid: %+v", edits, got)
 		}
@@ -219,7 +219,7 @@ func TestSourceThatCannotBeImported(t *testing.T) {
 		"by conftest": {"lib.py": "def one()\n    return 1\n", "test_lib.py": test, "conftest.py": "import lib\n"},
 	} {
 		p := open(t, files)
-		failing := report.IDs(p.cold.Failing())
+		failing := domain.IDs(p.cold.Failing())
 		results := p.try(t,
 			warm.Trial{Edits: edit("one()", "one():"), Failing: failing},
 			warm.Trial{Edits: edit("one()", "one(): return 2\ndef two():"), Failing: failing},

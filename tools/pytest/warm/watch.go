@@ -3,7 +3,7 @@ package warm
 import (
 	"context"
 
-	"patchpilot/tools/report"
+	"patchpilot/tools/domain"
 )
 
 const (
@@ -13,8 +13,8 @@ const (
 
 // Values runs a test and returns, for each of the lines that it reaches, what that line read when
 // it last ran, and what it assigned.
-func (p *Pool) Values(ctx context.Context, test string, lines []report.Place) (map[report.Place][]report.Value, error) {
-	values := map[report.Place][]report.Value{}
+func (p *Pool) Values(ctx context.Context, test string, lines []domain.Place) (map[domain.Place][]domain.Value, error) {
+	values := map[domain.Place][]domain.Value{}
 	focus := map[string][]int{}
 	for _, place := range lines {
 		focus[place.Path] = append(focus[place.Path], place.Line)
@@ -28,14 +28,14 @@ func (p *Pool) Values(ctx context.Context, test string, lines []report.Place) (m
 	})
 	for path, lines := range seen.Values {
 		for line, held := range lines {
-			values[report.Place{Path: path, Line: line}] = held
+			values[domain.Place{Path: path, Line: line}] = held
 		}
 	}
 	return values, err
 }
 
 // Record runs a test line by line, on the pool's revision with the edits, if there are any.
-func (p *Pool) Record(ctx context.Context, test string, edits []report.Edit) (*report.Recording, error) {
+func (p *Pool) Record(ctx context.Context, test string, edits []domain.Edit) (*domain.Recording, error) {
 	seen, err := withWorker(ctx, p, func(b *bench) (outcome, error) {
 		recorded := job{variant: b.variant(ctx, edits), run: run{Watch: &watch{Kind: "ticks"}}}
 		if len(edits) > 0 {
@@ -46,9 +46,9 @@ func (p *Pool) Record(ctx context.Context, test string, edits []report.Edit) (*r
 	if err != nil {
 		return nil, err
 	}
-	recording := &report.Recording{Test: test, Outcome: report.Outcome(seen.Status), Ticks: seen.Ticks, Cut: seen.Cut}
+	recording := &domain.Recording{Test: test, Outcome: domain.Outcome(seen.Status), Ticks: seen.Ticks, Cut: seen.Cut}
 	if seen.Status == exhausted {
-		recording.Outcome, recording.Cut = report.Failed, true
+		recording.Outcome, recording.Cut = domain.Failed, true
 	}
 	return recording, nil
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/report"
 	"patchpilot/tools/testkit"
 )
 
@@ -50,7 +50,7 @@ def test_spin(): lib.spin(5000)
 
 const testTotal = "test_lib.py::test_total"
 
-func at(line int) report.Place { return report.Place{Path: "lib.py", Line: line} }
+func at(line int) domain.Place { return domain.Place{Path: "lib.py", Line: line} }
 
 func TestCoverage(t *testing.T) {
 	t.Parallel()
@@ -78,9 +78,9 @@ func TestCoverageOfTestsThatDoNotEnd(t *testing.T) {
 	})
 	pool := warm.Start(runner, code, 2)
 	defer pool.Close()
-	cold := &report.Tests{Results: []report.Test{{ID: "test_lib.py::test_odd", Outcome: report.Failed, Cause: report.Hang, Seconds: 60}}}
+	cold := &domain.Tests{Results: []domain.Test{{ID: "test_lib.py::test_odd", Outcome: domain.Failed, Cause: domain.Hang, Seconds: 60}}}
 	for n := range 40 {
-		cold.Results = append(cold.Results, report.Test{ID: fmt.Sprintf("test_lib.py::test_even[%d]", n), Outcome: report.Passed})
+		cold.Results = append(cold.Results, domain.Test{ID: fmt.Sprintf("test_lib.py::test_even[%d]", n), Outcome: domain.Passed})
 	}
 	c, err := pool.Cover(t.Context(), cold)
 	testkit.Must(t, err)
@@ -92,9 +92,9 @@ func TestCoverageOfTestsThatDoNotEnd(t *testing.T) {
 
 func TestValues(t *testing.T) {
 	t.Parallel()
-	values, err := open(t, shop).Values(t.Context(), testTotal, []report.Place{at(15), at(17), at(18)})
+	values, err := open(t, shop).Values(t.Context(), testTotal, []domain.Place{at(15), at(17), at(18)})
 	testkit.Must(t, err)
-	want := []report.Value{{Name: "subtotal", Repr: "357"}, {Name: "tax", Repr: "29"}, {Name: "return", Repr: "328"}}
+	want := []domain.Value{{Name: "subtotal", Repr: "357"}, {Name: "tax", Repr: "29"}, {Name: "return", Repr: "328"}}
 	if !slices.Equal(values[at(18)], want) || len(values[at(15)]) != 2 || values[at(17)] != nil {
 		t.Errorf("got %v", values)
 	}
@@ -106,9 +106,9 @@ func TestValuesAreReadBeforeALineAndAssignedAfterIt(t *testing.T) {
 		"lib.py":      "def drain(items):\n    last = 0\n    last = items.pop()\n    return last\n",
 		"test_lib.py": "import lib\ndef test_drain(): assert lib.drain([1, 2]) == 1\n",
 	})
-	values, err := p.Values(t.Context(), "test_lib.py::test_drain", []report.Place{at(3)})
+	values, err := p.Values(t.Context(), "test_lib.py::test_drain", []domain.Place{at(3)})
 	testkit.Must(t, err)
-	if want := []report.Value{{Name: "last", Repr: "2"}, {Name: "items", Repr: "[1, 2]"}}; !slices.Equal(values[at(3)], want) {
+	if want := []domain.Value{{Name: "last", Repr: "2"}, {Name: "items", Repr: "[1, 2]"}}; !slices.Equal(values[at(3)], want) {
 		t.Errorf("got %v", values)
 	}
 }
@@ -116,8 +116,8 @@ func TestValuesAreReadBeforeALineAndAssignedAfterIt(t *testing.T) {
 func TestRecord(t *testing.T) {
 	t.Parallel()
 	p := open(t, shop)
-	exitOf := func(r *report.Recording, function string) report.Tick {
-		i := slices.IndexFunc(r.Ticks, func(tick report.Tick) bool {
+	exitOf := func(r *domain.Recording, function string) domain.Tick {
+		i := slices.IndexFunc(r.Ticks, func(tick domain.Tick) bool {
 			return tick.Exit != "" && tick.Stack[len(tick.Stack)-1].Function == function
 		})
 		if i < 0 {
@@ -129,7 +129,7 @@ func TestRecord(t *testing.T) {
 	before, err := p.Record(t.Context(), testTotal, nil)
 	testkit.Must(t, err)
 	tick := exitOf(before, "total")
-	if before.Outcome != report.Failed || before.Cut || tick.Exit != "returns 328" || tick.Stack[0].Line != 5 || tick.Locals[0].Repr != "[310, 47]" {
+	if before.Outcome != domain.Failed || before.Cut || tick.Exit != "returns 328" || tick.Stack[0].Line != 5 || tick.Locals[0].Repr != "[310, 47]" {
 		t.Errorf("before: %v, %+v", before.Outcome, tick)
 	}
 	if tick = exitOf(before, "test_total"); !strings.HasPrefix(tick.Exit, "raises AssertionError") || tick.Locals[0].Repr != "Loud(count=0)" {
@@ -138,7 +138,7 @@ func TestRecord(t *testing.T) {
 
 	after, err := p.Record(t.Context(), testTotal, edit("    return subtotal - tax", "    tax = -tax\n    return subtotal - tax"))
 	testkit.Must(t, err)
-	if tick = exitOf(after, "total"); after.Outcome != report.Passed || tick.Exit != "returns 386" || tick.Stack[1].Line != 19 {
+	if tick = exitOf(after, "total"); after.Outcome != domain.Passed || tick.Exit != "returns 386" || tick.Stack[1].Line != 19 {
 		t.Errorf("after: %v, %+v", after.Outcome, tick)
 	}
 

@@ -1,29 +1,29 @@
 package template
 
-import "patchpilot/tools/syntax"
+import "patchpilot/tools/python"
 
-func offsetByOne(s site, n *syntax.Node) {
-	if !isValue(n) || isCondition(n) || n.Is("Constant") || n.Parent.Is("Attribute") {
+func offsetByOne(s site, n *python.Node) {
+	if !isValue(n) || isCondition(n) || n.Is(python.Constant) || n.Parent.Is(python.Attribute) {
 		return
 	}
 	if _, literal := integer(n.Child("right")); literal && nodeBinding(n, "") == bindSum {
 		return
 	}
-	counts := n.Parent.Is("Slice") || n.Field == "slice" || n.Parent.Is("Tuple") && n.Parent.Field == "slice" ||
+	counts := n.Parent.Is(python.Slice) || n.Field == "slice" || n.Parent.Is(python.Tuple) && n.Parent.Field == "slice" ||
 		n.Parent.LastName() == "range" || n.LastName() == "len"
 	s = s.with(s.expected(n).fit(number), when(counts, "off-by-one/index"),
-		when(nodeBinding(n.Parent, "") == bindSum, "off-by-one/in-sum"), when(n.Parent.Is("Compare") && !counts, "off-by-one/compared"))
+		when(nodeBinding(n.Parent, "") == bindSum, "off-by-one/in-sum"), when(n.Parent.Is(python.Compare) && !counts, "off-by-one/compared"))
 	s.replace(n, binary(s.term(n), "+", atom("1")), "mend an off-by-one")
 	s.replace(n, binary(s.term(n), "-", atom("1")), "mend an off-by-one")
 }
 
 // combine adds a term that was left out of a calculation.
-func combine(s site, n *syntax.Node) {
-	if !isValue(n) || isCondition(n) || n.Parent.Is("Attribute") || !s.promising() || isNone(n) {
+func combine(s site, n *python.Node) {
+	if !isValue(n) || isCondition(n) || n.Parent.Is(python.Attribute) || !s.promising() || isNone(n) {
 		return
 	}
 	value, k := s.term(n), s.expected(n)
-	s = s.with(when(n.Is("Constant"), "combine/with-constant"), when(isResult(n), "combine/with-result"))
+	s = s.with(when(n.Is(python.Constant), "combine/with-constant"), when(isResult(n), "combine/with-result"))
 	for _, by := range []struct{ symbol, operand string }{{"*", "2"}, {"**", "2"}, {"/", "2"}, {"//", "2"}, {"*", "100"}, {"/", "100"}, {"%", "2"}} {
 		s.replace(n, binary(value, by.symbol, atom(by.operand)), "scale a value", is("combine/scaled"), k.fit(number))
 	}

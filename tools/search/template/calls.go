@@ -4,31 +4,31 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const mostItems = 8
 
 // items returns what is listed between the commas of a call, a tuple, a list or a set.
-func items(n *syntax.Node) []*syntax.Node {
-	if n.Is("Call") {
+func items(n *python.Node) []*python.Node {
+	if n.Is(python.Call) {
 		return n.Children[1:]
 	}
 	return n.List("elts")
 }
 
-func valueOf(item *syntax.Node) *syntax.Node {
-	if item.Is("keyword") {
+func valueOf(item *python.Node) *python.Node {
+	if item.Is(python.Keyword) {
 		return item.Child("value")
 	}
 	return item
 }
 
-func swapItems(s site, n *syntax.Node) {
+func swapItems(s site, n *python.Node) {
 	listed := items(n)
-	if n.Is("Set") || len(listed) > mostItems {
+	if n.Is(python.Set) || len(listed) > mostItems {
 		return
 	}
 	for i, item := range listed {
@@ -40,19 +40,19 @@ func swapItems(s site, n *syntax.Node) {
 	}
 }
 
-func dropItem(s site, n *syntax.Node) {
+func dropItem(s site, n *python.Node) {
 	listed := items(n)
 	blamed := when(s.onStack() && s.clues.Say("argument"), "drop-item/in-error")
 	for _, item := range listed {
-		if n.Is("Tuple") && len(listed) < 3 || item.Is("GeneratorExp") {
+		if n.Is(python.Tuple) && len(listed) < 3 || item.Is(python.GeneratorExp) {
 			return
 		}
-		s.offer("drop an argument or item", s.without(item, listed), blamed, when(item.Is("keyword"), "drop-item/keyword"))
+		s.offer("drop an argument or item", s.without(item, listed), blamed, when(item.Is(python.Keyword), "drop-item/keyword"))
 	}
 }
 
 // without deletes one of a list of nodes, with the comma or connective beside it.
-func (s site) without(item *syntax.Node, listed []*syntax.Node) Splice {
+func (s site) without(item *python.Node, listed []*python.Node) Splice {
 	start, end := s.span(item)
 	switch i := slices.Index(listed, item); {
 	case i+1 < len(listed):
@@ -64,13 +64,13 @@ func (s site) without(item *syntax.Node, listed []*syntax.Node) Splice {
 }
 
 // adding puts code into a call or a display, before the item at an index or after the last.
-func (s site) adding(n *syntax.Node, index int, code string) Splice {
+func (s site) adding(n *python.Node, index int, code string) Splice {
 	listed := items(n)
 	if len(listed) == 0 {
 		return insert(n.End-1, code)
 	}
 	last := listed[len(listed)-1]
-	if last.Is("GeneratorExp") && last.End == n.End {
+	if last.Is(python.GeneratorExp) && last.End == n.End {
 		if index == 0 {
 			return over(last, "("+code+", "+s.Source(last)+")")
 		}
@@ -85,28 +85,28 @@ func (s site) adding(n *syntax.Node, index int, code string) Splice {
 }
 
 // comma separates a new item from its neighbour, on a line of its own if that has one.
-func (s site) comma(beside *syntax.Node) string {
-	if lead := s.Text[syntax.LineStart(s.Text, beside.Start):beside.Start]; strings.TrimSpace(lead) == "" {
+func (s site) comma(beside *python.Node) string {
+	if lead := s.Text[patch.LineStart(s.Text, beside.Start):beside.Start]; strings.TrimSpace(lead) == "" {
 		return ",\n" + lead
 	}
 	return ", "
 }
 
 // parameterNames lists the parameters of what a call calls, if the project defines it.
-func (s site) parameterNames(call *syntax.Node) []string {
+func (s site) parameterNames(call *python.Node) []string {
 	callee := s.definitionOf(call.Child("func"))
 	if call.LastName() == "cls" || strings.HasPrefix(s.Source(call), "type(self)(") || call.LastName() == "__class__" {
-		callee = call.Enclosing("ClassDef")
+		callee = call.Enclosing(python.ClassDef)
 	}
 	var names []string
-	if callee.Is("ClassDef") {
+	if callee.Is(python.ClassDef) {
 		class := callee
 		for _, member := range class.List("body") {
 			if member.Attr("name") == "__init__" {
 				callee, names = member, nil
 				break
 			}
-			if member.Is("AnnAssign") { // a field of a dataclass
+			if member.Is(python.AnnAssign) { // a field of a dataclass
 				names = append(names, assigned(member).Attr("id"))
 			}
 		}
@@ -119,8 +119,8 @@ func (s site) parameterNames(call *syntax.Node) []string {
 	return names
 }
 
-func addArgument(s site, n *syntax.Node) {
-	if !n.Is("Call", "List", "Tuple") || n.Attr("ctx") == "Store" || len(items(n)) > mostItems || !s.promising() {
+func addArgument(s site, n *python.Node) {
+	if !n.Is(python.Call, python.List, python.Tuple) || n.Attr("ctx") == "Store" || len(items(n)) > mostItems || !s.promising() {
 		return
 	}
 	positional := len(items(n)) - len(n.List("keywords"))
@@ -139,24 +139,24 @@ func addArgument(s site, n *syntax.Node) {
 			more.offer(idea, s.adding(n, index, value), s.variant(value))
 		}
 	}
-	if n.Is("Call") {
+	if n.Is(python.Call) {
 		s.addDeclared(n, positional)
 		s.forwardRest(n, positional)
 	}
 }
 
 // addDeclared passes a parameter that the callee has and the call leaves out.
-func (s site) addDeclared(n *syntax.Node, positional int) {
+func (s site) addDeclared(n *python.Node, positional int) {
 	names := s.parameterNames(n)
 	for _, name := range names[min(positional, len(names)):] {
-		if slices.ContainsFunc(n.List("keywords"), func(k *syntax.Node) bool { return k.Attr("arg") == name }) {
+		if slices.ContainsFunc(n.List("keywords"), func(k *python.Node) bool { return k.Attr("arg") == name }) {
 			continue
 		}
 		pass := func(value string, more ...features) {
 			s.offer("pass a missing argument", s.adding(n, len(items(n)), name+"="+value), more...)
 		}
 		for _, v := range s.variables {
-			pass(v.text, is("argument/declared"), v.features, rank.Value("argument/kinship", naming.Kinship(name, v.text)))
+			pass(v.text, is("argument/declared"), v.features, rank.Value("argument/kinship", python.NameSimilarity(name, v.text)))
 		}
 		pass("True", is("argument/true"))
 		pass("False", is("argument/false"))
@@ -164,7 +164,7 @@ func (s site) addDeclared(n *syntax.Node, positional int) {
 }
 
 // forwardRest hands on the function's own *args and **kwargs.
-func (s site) forwardRest(n *syntax.Node, positional int) {
+func (s site) forwardRest(n *python.Node, positional int) {
 	for function := s.function(); function != nil; function = function.EnclosingFunction() {
 		arguments := function.Child("args")
 		if rest := arguments.Child("vararg").Attr("arg"); rest != "" && !mentions(n, rest) {
@@ -190,8 +190,8 @@ var standardOptions = map[string][]string{
 	"makedirs": {"exist_ok=True"}, "mkdir": {"exist_ok=True", "parents=True"},
 }
 
-func addOption(s site, n *syntax.Node) {
-	if !n.Is("Call") {
+func addOption(s site, n *python.Node) {
+	if !n.Is(python.Call) {
 		return
 	}
 	if n.LastName() == "range" && len(items(n)) == 1 {
@@ -209,37 +209,37 @@ func addOption(s site, n *syntax.Node) {
 	}
 }
 
-func changeKeyword(s site, n *syntax.Node) {
+func changeKeyword(s site, n *python.Node) {
 	name := n.Attr("arg")
-	if !n.Is("keyword") || name == "" {
+	if !n.Is(python.Keyword) || name == "" {
 		return
 	}
-	for _, other := range slices.Concat(s.parameterNames(n.Parent), naming.Fellows(naming.Opposites, name)) {
+	for _, other := range slices.Concat(s.parameterNames(n.Parent), python.Alternatives(python.OppositeWords, name)) {
 		s.offer("use another keyword", Splice{n.Start, n.Start + len(name), other}, kinship("keyword/kinship", name, other))
 	}
 }
 
 // changeCalling adds or drops the (), the await, the * or the from that a value needs.
-func changeCalling(s site, n *syntax.Node) {
+func changeCalling(s site, n *python.Node) {
 	switch {
-	case n.Is("Yield") && n.Child("value") != nil:
+	case n.Is(python.Yield) && n.Child("value") != nil:
 		s.offer("yield each item", over(n, "yield from "+s.Source(n.Child("value"))), is("calling/yield"))
-	case n.Is("YieldFrom"):
+	case n.Is(python.YieldFrom):
 		s.offer("yield it whole", over(n, "yield "+s.Source(n.Child("value"))), is("calling/yield"))
-	case n.Is("Starred"), n.Is("Await"):
+	case n.Is(python.Starred), n.Is(python.Await):
 		s.replace(n, s.term(n.Child("value")), "pass it as it is", is("calling/bare"))
-	case n.Is("Call") && len(items(n)) == 0:
+	case n.Is(python.Call) && len(items(n)) == 0:
 		s.replace(n, s.term(n.Child("func")), "do not call it", is("calling/uncalled"), when(s.clues.Say("not callable"), "calling/not-callable"))
-	case n.Is("Attribute", "Name") && n.Field != "func" && n.Attr("ctx") == "Load" && !isReceiver(n):
-		callable := s.clues.Say("method") || s.clues.Say("function") || n.Parent.Is("Expr") ||
-			n.Is("Attribute") && s.named[n.LastName()].IsFunction() && isCalled(s.named[n.LastName()])
+	case n.Is(python.Attribute, python.Name) && n.Field != "func" && n.Attr("ctx") == "Load" && !isReceiver(n):
+		callable := s.clues.Say("method") || s.clues.Say("function") || n.Parent.Is(python.Expr) ||
+			n.Is(python.Attribute) && s.named[n.LastName()].IsFunction() && isCalled(s.named[n.LastName()])
 		s.replace(n, s.term(n).then("()"), "call it", is("calling/called"), when(callable, "calling/callable"))
 	}
-	if n.Is("Call") && !n.Parent.Is("Await") && s.function().Is("AsyncFunctionDef") {
-		awaitable := s.clues.Say("coroutine") || s.definitionOf(n.Child("func")).Is("AsyncFunctionDef")
+	if n.Is(python.Call) && !n.Parent.Is(python.Await) && s.function().Is(python.AsyncFunctionDef) {
+		awaitable := s.clues.Say("coroutine") || s.definitionOf(n.Child("func")).Is(python.AsyncFunctionDef)
 		s.replace(n, term{text: "await " + s.Source(n), binds: bindAwait}, "await it", is("calling/awaited"), when(awaitable, "calling/awaitable"))
 	}
-	if n.Field == "args" && n.Parent.Is("Call") && isValue(n) && !n.Is("Constant", "GeneratorExp") {
+	if n.Field == "args" && n.Parent.Is(python.Call) && isValue(n) && !n.Is(python.Constant, python.GeneratorExp) {
 		s.offer("unpack an argument", insert(n.Start, "*"), is("calling/star"), s.scope.kindOf(n).fit(sequence))
 		s.offer("unpack an argument", insert(n.Start, "**"), is("calling/stars"), s.scope.kindOf(n).fit(mapping))
 	}

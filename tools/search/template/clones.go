@@ -3,7 +3,7 @@ package template
 import (
 	"slices"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -18,14 +18,14 @@ func (s site) offerAtClones(idea string, splice Splice) {
 		return
 	}
 	original := s.node
-	for original.Is("Name", "Constant", "keyword") || isReceiver(original.Child("value")) || original.Start > splice.Start || original.End < splice.End {
+	for original.Is(python.Name, python.Constant, python.Keyword) || isReceiver(original.Child("value")) || original.Start > splice.Start || original.End < splice.End {
 		if original = original.Parent; original == nil || isCompound(original) {
 			return
 		}
 	}
 	clones, count := s.clonesOf(original), 1
 	s.node = nil
-	for _, area := range []*syntax.Node{s.scope.node, s.statement.Enclosing("ClassDef"), s.Root} {
+	for _, area := range []*python.Node{s.scope.node, s.statement.Enclosing(python.ClassDef), s.Root} {
 		var splices []Splice
 		for _, clone := range clones {
 			if shift := clone.Start - original.Start; area != nil && contains(area, clone) {
@@ -39,14 +39,14 @@ func (s site) offerAtClones(idea string, splice Splice) {
 	}
 }
 
-func (m *module) clonesOf(original *syntax.Node) []*syntax.Node {
+func (m *module) clonesOf(original *python.Node) []*python.Node {
 	if m.bySource == nil {
-		m.bySource = map[string][]*syntax.Node{}
+		m.bySource = map[string][]*python.Node{}
 		for n := range m.Root.All() {
 			if n.Line > 0 && n.Line == n.EndLine && len(n.Children) > 0 {
 				m.bySource[m.Source(n)] = append(m.bySource[m.Source(n)], n)
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(m.bySource[m.Source(original)]), func(n *syntax.Node) bool { return n.Kind != original.Kind })
+	return slices.DeleteFunc(slices.Clone(m.bySource[m.Source(original)]), func(n *python.Node) bool { return n.Kind != original.Kind })
 }

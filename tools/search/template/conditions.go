@@ -3,23 +3,23 @@ package template
 import (
 	"strings"
 
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // isTruthValue reports whether a node is a condition, or a truth value that is returned or kept.
-func (s site) isTruthValue(n *syntax.Node) bool {
+func (s site) isTruthValue(n *python.Node) bool {
 	return isValue(n) && (isCondition(n) || isResult(n) && s.expected(n) == boolean)
 }
 
-func negate(s site, n *syntax.Node) {
+func negate(s site, n *python.Node) {
 	switch {
 	case n.Attr("op") == "Not":
 		s.replace(n, s.term(n.Child("operand")), "invert a condition", is("negate/dropped"))
-	case n.Is("Constant"), symbolOf(n) != "" && n.Is("Compare"), n.Parent.Attr("op") == "Not":
+	case n.Is(python.Constant), symbolOf(n) != "" && n.Is(python.Compare), n.Parent.Attr("op") == "Not":
 	case s.isTruthValue(n):
-		s.replace(n, not(s.term(n)), "invert a condition", when(n.Is("BoolOp"), "negate/compound"))
-	case isValue(n) && (isResult(n) || n.Parent.Is("keyword", "BoolOp")):
+		s.replace(n, not(s.term(n)), "invert a condition", when(n.Is(python.BoolOp), "negate/compound"))
+	case isValue(n) && (isResult(n) || n.Parent.Is(python.Keyword, python.BoolOp)):
 		s.replace(n, not(s.term(n)), "invert a value", is("negate/value"), s.expected(n).fit(boolean))
 	}
 }
@@ -104,35 +104,35 @@ func (s site) mayBeNone(name string) bool {
 }
 
 // conditions lists tests that could be made at a node: edge cases either way, and those made nearby.
-func (s site) conditions(n *syntax.Node) []term {
+func (s site) conditions(n *python.Node) []term {
 	var found []term
 	subjects := s.subjects(n)
 	for _, p := range append(s.edgeCases(subjects), s.typeCases(subjects)...) {
 		p.holds.features, p.fails.features = p.features, p.features
 		found = append(found, p.holds, p.fails)
 	}
-	for _, other := range s.nearby(n, func(other *syntax.Node) bool { return isValue(other) && isCondition(other) }) {
+	for _, other := range s.nearby(n, func(other *python.Node) bool { return isValue(other) && isCondition(other) }) {
 		found = append(found, other.with(is("test/nearby")), not(other).with(is("test/nearby-inverted"), other.features))
 	}
 	return found
 }
 
 // subjects are what a test at a node may be about: what the node itself reads, then the other variables.
-func (s site) subjects(n *syntax.Node) []term {
+func (s site) subjects(n *python.Node) []term {
 	var subjects []term
 	for _, v := range s.variables {
 		subjects = append(subjects, v.with(when(v.isUnused(), "subject/unused"), when(!mentions(n, v.text), "subject/elsewhere")))
 	}
 	for _, part := range n.OwnNodes() {
-		if part.Is("Attribute", "Subscript") && isValue(part) && part.Line == part.EndLine && s.inReach(part) && !s.knows(part.Child("value").Attr("id")) {
+		if part.Is(python.Attribute, python.Subscript) && isValue(part) && part.Line == part.EndLine && s.inReach(part) && !s.knows(part.Child("value").Attr("id")) {
 			subjects = append(subjects, s.term(part).as(s.expected(part), is("subject/part")))
 		}
 	}
 	return s.project.likeliest(subjects, mostVariables)
 }
 
-func extendCondition(s site, n *syntax.Node) {
-	if !s.isTruthValue(n) || n.Is("Constant") || n.Parent.Is("BoolOp", "UnaryOp") || !s.promising() {
+func extendCondition(s site, n *python.Node) {
+	if !s.isTruthValue(n) || n.Is(python.Constant) || n.Parent.Is(python.BoolOp, python.UnaryOp) || !s.promising() {
 		return
 	}
 	present, source, crashed := s.term(n), s.Source(n), s.crashedHere()
@@ -150,9 +150,9 @@ func extendCondition(s site, n *syntax.Node) {
 	}
 }
 
-func replaceCondition(s site, n *syntax.Node) {
-	s = s.with(when(n.Is("Constant"), "condition/for-constant"))
-	if !s.isTruthValue(n) || n.Parent.Is("UnaryOp") || !s.promising() {
+func replaceCondition(s site, n *python.Node) {
+	s = s.with(when(n.Is(python.Constant), "condition/for-constant"))
+	if !s.isTruthValue(n) || n.Parent.Is(python.UnaryOp) || !s.promising() {
 		return
 	}
 	for _, other := range s.conditions(n) {
@@ -161,7 +161,7 @@ func replaceCondition(s site, n *syntax.Node) {
 }
 
 // addFilter gives a comprehension a condition, or takes one away.
-func addFilter(s site, n *syntax.Node) {
+func addFilter(s site, n *python.Node) {
 	if !n.Is(comprehensionKinds...) {
 		return
 	}

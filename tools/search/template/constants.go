@@ -6,22 +6,21 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // roundNumbers are limits and factors of units, which are mistaken for their neighbours in a group.
-var roundNumbers = naming.Groups(`10 100 1000, 1000 1024, 12 24 60, 60 360 3600, 3600 86400, 365 366 360, 28 29 30 31, 4 100 400,
+var roundNumbers = python.WordGroups(`10 100 1000, 1000 1024, 12 24 60, 60 360 3600, 3600 86400, 365 366 360, 28 29 30 31, 4 100 400,
 	127 128 255 256, 90 180 360, 2 8 10 16, 8 16 32 64, 65535 65536, 5 7`)
 
-func changeNumber(s site, n *syntax.Node) {
+func changeNumber(s site, n *python.Node) {
 	literal := n
 	if n.Attr("op") == "USub" {
 		literal = n.Child("operand")
 	}
 	value, err := strconv.ParseFloat(literal.Attr("value"), 64)
-	if !literal.Is("Constant") || s.scope.kindOf(literal) != number || err != nil || n.Parent.Attr("op") == "USub" || value > 1<<53 {
+	if !literal.Is(python.Constant) || s.scope.kindOf(literal) != number || err != nil || n.Parent.Attr("op") == "USub" || value > 1<<53 {
 		return
 	}
 	if literal != n {
@@ -37,7 +36,7 @@ func changeNumber(s site, n *syntax.Node) {
 	try(value-1, is("number/one-less"), fraction, when(value == 0, "number/below-zero"))
 	try(0, is("number/zero"))
 	try(1, is("number/one"))
-	try(-value, is("number/negated"), when(n.Parent.Is("BinOp", "AugAssign"), "number/negated-operand"))
+	try(-value, is("number/negated"), when(n.Parent.Is(python.BinOp, python.AugAssign), "number/negated-operand"))
 	for _, other := range []float64{-1, 2, value + 2, value - 2, value * 2, value * 10} {
 		try(other, is("number/near"))
 	}
@@ -61,11 +60,11 @@ func changeNumber(s site, n *syntax.Node) {
 }
 
 // isIdentity reports whether a number in the place of an operand would leave x + 0, x * 1 or x * 0 behind.
-func isIdentity(operand *syntax.Node, value float64) bool {
-	if !operand.Parent.Is("BinOp", "AugAssign") {
+func isIdentity(operand *python.Node, value float64) bool {
+	if !operand.Parent.Is(python.BinOp, python.AugAssign) {
 		return false
 	}
-	return value == 0 || value == 1 && nodeBinding(operand.Parent, "") >= bindProduct && operand.Parent.Is("BinOp") &&
+	return value == 0 || value == 1 && nodeBinding(operand.Parent, "") >= bindProduct && operand.Parent.Is(python.BinOp) &&
 		(operand.Field == "right" || symbolOf(operand.Parent) == "*")
 }
 
@@ -100,12 +99,12 @@ func (s site) otherNumbers(value float64) []term {
 			others = append(others, atom(other).as(number, origin...))
 		}
 	}
-	add(naming.Fellows(roundNumbers, spellLike("", value)), is("number/same-unit"), when(value < 10, "number/small-unit"))
+	add(python.Alternatives(roundNumbers, spellLike("", value)), is("number/same-unit"), when(value < 10, "number/small-unit"))
 	nearby := s.lines(s.statement).Text
 	if function := s.function(); function != nil {
 		nearby = s.Source(function)
 	}
-	add(syntax.NumberLiteral.FindAllString(nearby, mostNumbers), is("number/nearby"))
+	add(python.NumberLiteral.FindAllString(nearby, mostNumbers), is("number/nearby"))
 	add(s.clues.Numbers, is("number/from-test"))
 	return s.project.likeliest(others, 12)
 }
@@ -126,25 +125,25 @@ func (m *module) emptyValues() []term {
 	return m.empties
 }
 
-func (s site) isEmptyValue(n *syntax.Node) bool {
+func (s site) isEmptyValue(n *python.Node) bool {
 	return slices.ContainsFunc(s.emptyValues(), func(t term) bool { return t.text == s.Source(n) })
 }
 
 // isBlamedNone reports whether a node is a None that a failure complains of.
-func (s site) isBlamedNone(n *syntax.Node) bool {
-	return isNone(n) && !n.Parent.Is("Compare", "arguments") && (s.clues.Say("None") || s.mistyped)
+func (s site) isBlamedNone(n *python.Node) bool {
+	return isNone(n) && !n.Parent.Is(python.Compare, python.Arguments) && (s.clues.Say("None") || s.mistyped)
 }
 
 // answering marks the fixes that would leave a function one answer only, with it in the place of a node.
-func (s site) answering(answer string, n *syntax.Node) site {
-	others := slices.DeleteFunc(slices.Clone(s.scope.nodes), func(other *syntax.Node) bool { return !other.Parent.Is("Return") || other == n })
-	if n.Parent.Is("Return") && len(others) > 0 && !slices.ContainsFunc(others, func(other *syntax.Node) bool { return s.Source(other) != answer }) {
+func (s site) answering(answer string, n *python.Node) site {
+	others := slices.DeleteFunc(slices.Clone(s.scope.nodes), func(other *python.Node) bool { return !other.Parent.Is(python.Return) || other == n })
+	if n.Parent.Is(python.Return) && len(others) > 0 && !slices.ContainsFunc(others, func(other *python.Node) bool { return s.Source(other) != answer }) {
 		s.weakness = "makes a function always return " + answer
 	}
 	return s
 }
 
-func changeConstant(s site, n *syntax.Node) {
+func changeConstant(s site, n *python.Node) {
 	if !isValue(n) {
 		return
 	}
@@ -154,19 +153,19 @@ func changeConstant(s site, n *syntax.Node) {
 	}
 	replaced := is("constant/for-empty")
 	switch {
-	case isCondition(n), n.Parent.Is("Attribute", "Subscript") && n.Field == "value":
+	case isCondition(n), n.Parent.Is(python.Attribute, python.Subscript) && n.Field == "value":
 		return
 	case s.isBlamedNone(n):
 		replaced = rank.Join(is("constant/for-blamed-none"), when(!isResult(n), "constant/for-operand"))
 	case !s.isEmptyValue(n):
-		replaced = is(either(n.Is("Name", "Constant"), "constant/for-atom", "constant/for-expression"))
+		replaced = is(either(n.Is(python.Name, python.Constant), "constant/for-atom", "constant/for-expression"))
 	}
 	for _, value := range s.emptyValues() {
-		if fit := s.expected(n).fit(value.kind); (!n.Parent.Is("BinOp") || value.kind != number) && s.wants(replaced, value.features, fit) {
+		if fit := s.expected(n).fit(value.kind); (!n.Parent.Is(python.BinOp) || value.kind != number) && s.wants(replaced, value.features, fit) {
 			s.answering(value.text, n).replace(n, value, "use another constant", replaced, fit)
 		}
 	}
-	if s.expected(n) == number && isResult(n) && n.Is("Constant", "UnaryOp") {
+	if s.expected(n) == number && isResult(n) && n.Is(python.Constant, python.UnaryOp) {
 		s.replace(n, call("float", atom(s.literal("inf"))), "start from infinity", is("constant/infinity"))
 		s.replace(n, call("float", atom(s.literal("-inf"))), "start from infinity", is("constant/infinity"))
 	}

@@ -3,22 +3,23 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // useOwnClass lets a subclass stand where a method names its class, and the other way round.
-func useOwnClass(s site, n *syntax.Node) {
-	class := n.Enclosing("ClassDef")
-	if !n.Is("Name") || n.Attr("ctx") != "Load" {
+func useOwnClass(s site, n *python.Node) {
+	class := n.Enclosing(python.ClassDef)
+	if !n.Is(python.Name) || n.Attr("ctx") != "Load" {
 		return
 	}
 	for function := n.EnclosingFunction(); function != nil; function = function.EnclosingFunction() {
 		first := function.Child("args").Child("args")
-		own := class.Attr("name") == n.Attr("id") || class == nil && s.named[n.Attr("id")].Is("ClassDef")
+		own := class.Attr("name") == n.Attr("id") || class == nil && s.named[n.Attr("id")].Is(python.ClassDef)
 		switch {
 		case own && first.Attr("arg") == "self":
 			s.replace(n, atom("type(self)"), "respect subclasses")
-			s.replace(n, atom("self"), "respect subclasses", is(either(n.Parent.Is("Attribute"), "own-class/self-as-owner", "own-class/self")))
+			s.replace(n, atom("self"), "respect subclasses", is(either(n.Parent.Is(python.Attribute), "own-class/self-as-owner", "own-class/self")))
 		case own && first.Attr("arg") == "cls":
 			s.replace(n, atom("cls"), "respect subclasses", is("own-class/cls"))
 		case class != nil && n.Attr("id") == "cls":
@@ -33,7 +34,7 @@ func addParameter(s site) {
 	if !function.IsFunction() {
 		return
 	}
-	if function.Parent.Is("ClassDef") && !hasReceiver(function) && function.Child("decorator_list") == nil {
+	if function.Parent.Is(python.ClassDef) && !hasReceiver(function) && function.Child("decorator_list") == nil {
 		at := function.Start + strings.IndexByte(s.Source(function), '(') + 1
 		s.offer("add the missing self", insert(at, "self"+onlyIf(len(function.Child("args").Children) > 0, ", ")), is("signature/self"))
 	}
@@ -65,7 +66,7 @@ func freshDefault(s site) {
 	}
 	for _, parameter := range s.statement.Parameters() {
 		name, value := parameter.Attr("arg"), defaultOf(parameter)
-		if !value.Is("List", "Dict", "Set", "Call") {
+		if !value.Is(python.List, python.Dict, python.Set, python.Call) {
 			continue
 		}
 		fill := s.before(firstStatement(s.statement), "if "+name+" is None:\n\t"+name+" = "+s.Source(value))
@@ -79,10 +80,10 @@ func changeDecorator(s site) {
 		return
 	}
 	decorate := func(code string, more ...features) {
-		s.offer("add a decorator", insert(syntax.LineStart(s.Text, function.Start), s.block(function, code)+"\n"), more...)
+		s.offer("add a decorator", insert(patch.LineStart(s.Text, function.Start), s.block(function, code)+"\n"), more...)
 	}
 	for _, decorator := range function.List("decorator_list") {
-		line := Splice{syntax.LineStart(s.Text, decorator.Start), syntax.LineEnd(s.Text, decorator.End) + 1, ""}
+		line := Splice{patch.LineStart(s.Text, decorator.Start), patch.LineEnd(s.Text, decorator.End) + 1, ""}
 		s.offer("drop a decorator", line, is("decorator/dropped"), when(s.clues.Say("not callable"), "decorator/not-callable"))
 	}
 	if function.Child("decorator_list") != nil {
@@ -96,7 +97,7 @@ func changeDecorator(s site) {
 		} else if s.knows("wraps") {
 			decorate("@"+wrapped, is("decorator/wraps"))
 		}
-	case !function.Parent.Is("ClassDef"):
+	case !function.Parent.Is(python.ClassDef):
 	case first == "cls":
 		decorate("@classmethod", is("decorator/classmethod"))
 	case first != "self":

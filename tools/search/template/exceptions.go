@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // exceptionName spells a class as this module can, with the import that it then needs.
@@ -26,7 +27,7 @@ func (s site) exceptionName(class string) (string, []Splice) {
 // attempt puts the statement in a try, with a handler.
 func (s site) attempt(clause, action string) Splice {
 	n, lines := s.statement, s.lines(s.statement)
-	body := syntax.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
+	body := patch.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
 	lines.Text = s.indent(n) + "try:\n" + body + "\n" + s.block(n, "except "+clause+":\n\t"+action)
 	return lines
 }
@@ -35,7 +36,7 @@ func (s site) attempt(clause, action string) Splice {
 // in the code, and to catch one of those would hide it.
 func (s site) catchable() []string {
 	n := s.statement
-	if !s.onStack() || s.function() == nil || !s.standsAlone(n) || n.EndLine-n.Line >= 8 || n.Is("Raise") {
+	if !s.onStack() || s.function() == nil || !s.standsAlone(n) || n.EndLine-n.Line >= 8 || n.Is(python.Raise) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.clues.Raised), func(class string) bool {
@@ -72,7 +73,7 @@ func tolerateException(s site) {
 	}
 	for _, value := range s.results() {
 		actions = append(actions, atom("return "+value.text).with(value.features))
-		if s.statement.Is("Assign") {
+		if s.statement.Is(python.Assign) {
 			actions = append(actions, atom(s.Source(assigned(s.statement))+" = "+value.text).with(value.features, is("catch/assigned")))
 		}
 	}
@@ -87,7 +88,7 @@ func tolerateException(s site) {
 // changeHandler catches the exception that escapes, or no longer the one that should.
 func changeHandler(s site) {
 	n, caught := s.statement, s.statement.Child("type")
-	if !n.Is("ExceptHandler") {
+	if !n.Is(python.ExceptHandler) {
 		return
 	}
 	if caught == nil {
@@ -99,7 +100,7 @@ func changeHandler(s site) {
 		class, imports := s.exceptionName(raised)
 		s.offerAll("catch one more exception", append(imports, over(caught, "("+listed+", "+class+")")), is("handler/added"))
 		s.offerAll("catch the right exception", append(imports, over(caught, class)),
-			is("handler/replaced"), when(caught.Is("Tuple"), "handler/was-tuple"))
+			is("handler/replaced"), when(caught.Is(python.Tuple), "handler/was-tuple"))
 	}
 	for _, class := range builtinErrors[:10] {
 		s.offer("catch another exception", over(caught, class))
@@ -108,10 +109,10 @@ func changeHandler(s site) {
 
 func changeRaised(s site) {
 	class := s.statement.Child("exc")
-	if class.Is("Call") {
+	if class.Is(python.Call) {
 		class = class.Child("func")
 	}
-	if !s.statement.Is("Raise", "Return", "Assert") {
+	if !s.statement.Is(python.Raise, python.Return, python.Assert) {
 		return
 	}
 	for _, wanted := range s.clues.Expected {
@@ -121,13 +122,13 @@ func changeRaised(s site) {
 		}
 		raise := "raise " + name + "(" + onlyIf(wanted.Message != "", s.literal(wanted.Message)) + ")"
 		switch n := s.statement; {
-		case isString(class), class.Is("JoinedStr"):
+		case isString(class), class.Is(python.JoinedStr):
 			expect(over(class, name+"("+s.Source(class)+")"))
 		case class != nil:
 			expect(over(class, name))
-		case n.Is("Assert") && s.standsAlone(n):
+		case n.Is(python.Assert) && s.standsAlone(n):
 			expect(over(n, "if "+not(s.term(n.Child("test"))).text+":\n"+s.indent(n)+s.step+raise), is("raise/for-assert"))
-		case n.Child("value") == nil || n.Child("value").Is("Constant", "UnaryOp"):
+		case n.Child("value") == nil || n.Child("value").Is(python.Constant, python.UnaryOp):
 			expect(over(n, raise), is("raise/for-return"))
 		}
 	}

@@ -3,7 +3,7 @@ package template
 import (
 	"math"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
 
@@ -24,7 +24,7 @@ func position(index float64) features { return rank.Log("position", 1+index) }
 
 // kinship says how easily two names are mixed up. One shared word already says much, hence the root.
 func kinship(feature, a, b string) features {
-	return rank.Value(feature, math.Sqrt(naming.Kinship(a, b)))
+	return rank.Value(feature, math.Sqrt(python.NameSimilarity(a, b)))
 }
 
 // likeness is for a text that resembles another, by a share above 0 and up to 1.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -21,17 +21,17 @@ var (
 	}
 )
 
-func changeFormat(s site, n *syntax.Node) {
+func changeFormat(s site, n *python.Node) {
 	l, ok := s.literalOf(n)
 	if !ok || !strings.ContainsAny(l.body, "{%") {
 		return
 	}
 	s = s.with(when(s.isPattern(n), "format/in-pattern"))
 	s.applyRewrites(l, formatSlips, "change a format")
-	if !n.Is("JoinedStr") && namedField.MatchString(l.body) && n.Parent.LastName() != "format" {
+	if !n.Is(python.JoinedStr) && namedField.MatchString(l.body) && n.Parent.LastName() != "format" {
 		s.offer("make it an f-string", insert(n.Start, "f"), is("format/f-string"))
 	}
-	if !n.Is("JoinedStr") && n.Parent.LastName() != "format" && symbolOf(n.Parent) != "%" {
+	if !n.Is(python.JoinedStr) && n.Parent.LastName() != "format" && symbolOf(n.Parent) != "%" {
 		for _, v := range s.variables {
 			if strings.Contains(l.body, "%s") || strings.Contains(l.body, "%d") || strings.Contains(l.body, "%r") {
 				s.replace(n, binary(s.term(n), "%", v), "fill in a format", is("format/filled"), v.features)

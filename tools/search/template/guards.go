@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"patchpilot/tools/failure"
-	"patchpilot/tools/naming"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // guardCases lists the special cases worth a guard before the statement. A guard belongs where its
@@ -36,10 +36,10 @@ func (s site) isFresh(name string) bool {
 	if n == firstStatement(s.function()) {
 		return s.scope.variable(name) != nil || s.scope.distance(name, n.Line) >= 0 || s.clues.Use(bareName(name))
 	}
-	if above == nil && n.Parent.Is("For", "AsyncFor") {
+	if above == nil && n.Parent.Is(python.For, python.AsyncFor) {
 		return mentions(n.Parent.Child("target"), name)
 	}
-	return above.Has(func(part *syntax.Node) bool {
+	return above.Has(func(part *python.Node) bool {
 		return part.Attr("ctx") == "Store" && part.DottedName() == name
 	})
 }
@@ -57,7 +57,7 @@ func (s site) typeCases(subjects []term) []predicate {
 			found = append(found, tested(v, not(test), test, "test/not-callable", v.features, v.kind.fit(object)))
 		}
 		classes := []string{"str", "int", "bool", "list", "dict", "bytes"}
-		if class := s.statement.Enclosing("ClassDef"); class != nil {
+		if class := s.statement.Enclosing(python.ClassDef); class != nil {
 			classes = append(classes, class.Attr("name"))
 		}
 		for _, class := range classes {
@@ -91,7 +91,7 @@ func guardByRaising(s site) {
 			if message == "" {
 				message = complaint(p)
 			}
-			named := when(strings.Contains(wanted.Message, naming.LastPart(p.subject)), "refuse/in-message")
+			named := when(strings.Contains(wanted.Message, python.LastPart(p.subject)), "refuse/in-message")
 			if s.wants(p.features, named) {
 				s.offerAll("refuse bad input", append(imports, s.guard(p.holds, "raise "+class+"("+s.literal(message)+")")), p.features, named)
 			}
@@ -150,7 +150,7 @@ func guardByLeaving(s site) {
 }
 
 func (s site) returnsValues() bool {
-	return slices.ContainsFunc(s.scope.nodes, func(n *syntax.Node) bool { return n.Is("Return") && n.Child("value") != nil })
+	return slices.ContainsFunc(s.scope.nodes, func(n *python.Node) bool { return n.Is(python.Return) && n.Child("value") != nil })
 }
 
 // guardByDefault sets a variable in a special case.
@@ -187,14 +187,14 @@ func guardByDefault(s site) {
 // guardStatement runs a statement only outside a special case.
 func guardStatement(s site) {
 	n := s.statement
-	if !n.Is("Expr", "Assign", "AugAssign", "Delete", "For") || s.function() == nil || !s.standsAlone(n) || !s.promising() {
+	if !n.Is(python.Expr, python.Assign, python.AugAssign, python.Delete, python.For) || s.function() == nil || !s.standsAlone(n) || !s.promising() {
 		return
 	}
 	if v := s.scope.variable(assigned(n).DottedName()); v != nil && v.set == assigned(n) {
 		return
 	}
 	lines := s.lines(n)
-	body := syntax.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
+	body := patch.Reindent(lines.Text, s.indent(n), s.indent(n)+s.step)
 	s = s.with(when(s.crashedHere(), "skip/crashed"))
 	for _, p := range s.edgeCases(s.subjects(n)) {
 		if s.wants(p.features) {

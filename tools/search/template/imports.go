@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"patchpilot/tools/failure"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // correctImport mends the name of a module, or of something in it, that cannot be imported.
 func correctImport(s site) {
-	if s.node = s.statement; !s.statement.Is("Import", "ImportFrom") {
+	if s.node = s.statement; !s.statement.Is(python.Import, python.ImportFrom) {
 		return
 	}
 	for _, name := range s.clues.Missing {
@@ -35,7 +36,7 @@ func addImport(s site) {
 			s.offer("add the missing import", splice)
 		}
 		if slices.Contains(standardModules, name) {
-			s.offer("add the missing import", s.importLine("import "+name), when(!n.Parent.Is("Attribute"), "import/bare-module"))
+			s.offer("add the missing import", s.importLine("import "+name), when(!n.Parent.Is(python.Attribute), "import/bare-module"))
 		}
 	}
 	for _, name := range s.clues.Missing { // as the name may be in an annotation
@@ -79,7 +80,7 @@ func (p *Project) homeOf(name string) string {
 // moduleName spells another file of the project as this one would import it.
 func (m *module) moduleName(file string) string {
 	file = strings.TrimSuffix(strings.TrimSuffix(file, ".py"), "/__init__")
-	relative := slices.ContainsFunc(m.Root.Children, func(n *syntax.Node) bool { return n.Is("ImportFrom") && n.Attr("level") != "0" })
+	relative := slices.ContainsFunc(m.Root.Children, func(n *python.Node) bool { return n.Is(python.ImportFrom) && n.Attr("level") != "0" })
 	if rest, ok := strings.CutPrefix(file, path.Dir(m.Path)+"/"); ok && (relative || strings.HasPrefix(file, "src/")) {
 		return "." + strings.ReplaceAll(rest, "/", ".")
 	}
@@ -89,7 +90,7 @@ func (m *module) moduleName(file string) string {
 // importFrom extends the file's import from a module, or adds one.
 func (m *module) importFrom(from, name string) Splice {
 	for _, n := range m.Root.Children {
-		if n.Is("ImportFrom") && strings.HasPrefix(m.Source(n), "from "+from+" import") && n.Line == n.EndLine && !strings.ContainsAny(m.Source(n), "*(") {
+		if n.Is(python.ImportFrom) && strings.HasPrefix(m.Source(n), "from "+from+" import") && n.Line == n.EndLine && !strings.ContainsAny(m.Source(n), "*(") {
 			return insert(n.End, ", "+name)
 		}
 	}
@@ -98,13 +99,13 @@ func (m *module) importFrom(from, name string) Splice {
 
 // importLine adds an import among those at the top of the file, in order if they are in order.
 func (m *module) importLine(code string) Splice {
-	var last *syntax.Node
+	var last *python.Node
 	for _, n := range m.Root.Children {
-		isImport := n.Is("Import", "ImportFrom")
+		isImport := n.Is(python.Import, python.ImportFrom)
 		switch {
 		case isDocstring(n), n.Attr("module") == "__future__":
 		case isImport && !strings.HasPrefix(code, "from .") && importOrder(code) < importOrder(m.Source(n)):
-			return insert(syntax.LineStart(m.Text, n.Start), code+"\n")
+			return insert(patch.LineStart(m.Text, n.Start), code+"\n")
 		case isImport:
 			last = n
 		case last != nil:

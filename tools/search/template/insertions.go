@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // gap is a place for a new statement, beside the site's.
@@ -49,8 +49,8 @@ func (s site) isNeverChanged(name string) bool {
 	if v == nil || v.isParameter() || !s.isEmptyValue(v.set.Parent.Children[len(v.set.Parent.Children)-1]) {
 		return false
 	}
-	return !owner.node.Has(func(n *syntax.Node) bool {
-		return n != v.set && n.Is("Name", "Attribute") && n.DottedName() == name && (n.Attr("ctx") == "Store" || n.Parent.Is("Attribute") || n.Parent.Attr("ctx") == "Store")
+	return !owner.node.Has(func(n *python.Node) bool {
+		return n != v.set && n.Is(python.Name, python.Attribute) && n.DottedName() == name && (n.Attr("ctx") == "Store" || n.Parent.Is(python.Attribute) || n.Parent.Attr("ctx") == "Store")
 	})
 }
 
@@ -151,17 +151,17 @@ func insertCopy(s site) {
 		return
 	}
 	donors := s.scope.nodes
-	if class := s.scope.outer; class.node.Is("ClassDef") {
+	if class := s.scope.outer; class.node.Is(python.ClassDef) {
 		donors = class.nodes
 	} else {
 		donors = slices.Concat(donors, s.borrowed())
 	}
 	var copies []term
 	for _, n := range donors {
-		simple := n.Is("Assign", "AugAssign", "Expr", "Delete") && n.Line == n.EndLine && !isDocstring(n)
-		guard := n.Is("If") && n.EndLine <= n.Line+2 && n.Child("body").Is(jumpKinds...) && !s.isElif(n)
+		simple := n.Is(python.Assign, python.AugAssign, python.Expr, python.Delete) && n.Line == n.EndLine && !isDocstring(n)
+		guard := n.Is(python.If) && n.EndLine <= n.Line+2 && n.Child("body").Is(jumpKinds...) && !s.isElif(n)
 		if (simple || guard) && n != s.statement && gaps[len(gaps)-1].inReach(n) {
-			code := atom(syntax.Reindent(s.indent(n)+s.Source(n), s.indent(n), ""))
+			code := atom(patch.Reindent(s.indent(n)+s.Source(n), s.indent(n), ""))
 			copies = append(copies, code.with(distance(n.Line-s.statement.Line),
 				when(n.Parent == s.statement.Parent, "copy/same-block"), when(s.hasLikeNeighbour(n), "copy/like-neighbour")))
 		}
@@ -174,15 +174,15 @@ func insertCopy(s site) {
 }
 
 // hasLikeNeighbour reports whether a statement stands next to one that is like the site's.
-func (s site) hasLikeNeighbour(n *syntax.Node) bool {
-	return slices.ContainsFunc([]*syntax.Node{n.Sibling(-1), n.Sibling(1)}, func(other *syntax.Node) bool {
-		return other.Is(s.statement.Kind) && other != s.statement && !isCompound(other) && naming.Resemblance(s.Source(other), s.Source(s.statement)) > 0.7
+func (s site) hasLikeNeighbour(n *python.Node) bool {
+	return slices.ContainsFunc([]*python.Node{n.Sibling(-1), n.Sibling(1)}, func(other *python.Node) bool {
+		return other.Is(s.statement.Kind) && other != s.statement && !isCompound(other) && python.TextSimilarity(s.Source(other), s.Source(s.statement)) > 0.7
 	})
 }
 
 func insertJump(s site) {
 	n := s.statement
-	if s.function() == nil || n.Sibling(1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) || !n.Parent.Is("If", "ExceptHandler") {
+	if s.function() == nil || n.Sibling(1) != nil || n.Is(jumpKinds...) || !s.standsAlone(n) || !n.Parent.Is(python.If, python.ExceptHandler) {
 		return
 	}
 	if enclosingLoop(n) != nil {
@@ -190,7 +190,7 @@ func insertJump(s site) {
 		s.offer("go on to the next item", s.after(n, "continue"), is("add-jump/continue"))
 	}
 	s.offer("stop here", s.after(n, "return"))
-	if n.Parent.Is("ExceptHandler") {
+	if n.Parent.Is(python.ExceptHandler) {
 		s.offer("let the error out", s.after(n, "raise"), when(len(s.clues.Expected) > 0, "add-jump/error-wanted"))
 	}
 }
@@ -214,7 +214,7 @@ func (s site) results() []term {
 	var found []term
 	returned := kindOfAnnotation(s.function().Child("returns"))
 	for _, n := range s.scope.nodes {
-		if value := n.Child("value"); n.Is("Return") && value != nil {
+		if value := n.Child("value"); n.Is(python.Return) && value != nil {
 			if returned == unknown {
 				returned = s.scope.kindOf(value)
 			}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // kind is a guess at what an expression holds. It only orders fixes, so a wrong guess costs time.
@@ -91,36 +91,36 @@ var ownerKinds = kindsByWord(map[kind]string{
 })
 
 // kindOf guesses the kind of an expression in this scope.
-func (sc *scope) kindOf(n *syntax.Node) kind {
+func (sc *scope) kindOf(n *python.Node) kind {
 	if n == nil {
 		return unknown
 	}
 	switch n.Kind {
-	case "Name", "Attribute":
+	case python.Name, python.Attribute:
 		return sc.kindOfName(n.DottedName())
-	case "Constant":
+	case python.Constant:
 		return resultKinds[n.Attr("type")]
-	case "Call":
+	case python.Call:
 		return sc.kindOfCall(n)
-	case "UnaryOp":
+	case python.UnaryOp:
 		if n.Attr("op") == "Not" {
 			return boolean
 		}
 		return number
-	case "BinOp":
+	case python.BinOp:
 		return sc.kindOfOperation(n)
-	case "BoolOp":
+	case python.BoolOp:
 		return max(sc.kindOf(n.Children[0]), sc.kindOf(n.Children[1]))
-	case "IfExp":
+	case python.IfExp:
 		return max(sc.kindOf(n.Child("body")), sc.kindOf(n.Child("orelse")))
-	case "Subscript":
-		if owner := sc.kindOf(n.Child("value")); owner == text || n.Child("slice").Is("Slice") {
+	case python.Subscript:
+		if owner := sc.kindOf(n.Child("value")); owner == text || n.Child("slice").Is(python.Slice) {
 			return owner
 		}
-	case "Lambda":
+	case python.Lambda:
 		return object
 	}
-	return resultKinds[n.Kind]
+	return resultKinds[n.Kind.String()]
 }
 
 func (sc *scope) kindOfName(name string) kind {
@@ -132,7 +132,7 @@ func (sc *scope) kindOfName(name string) kind {
 	return unknown
 }
 
-func (sc *scope) kindOfCall(n *syntax.Node) kind {
+func (sc *scope) kindOfCall(n *python.Node) kind {
 	name := n.LastName()
 	if arguments := n.List("args"); (name == "min" || name == "max") && len(arguments) > 1 {
 		return number
@@ -140,7 +140,7 @@ func (sc *scope) kindOfCall(n *syntax.Node) kind {
 	return resultKinds[name]
 }
 
-func (sc *scope) kindOfOperation(n *syntax.Node) kind {
+func (sc *scope) kindOfOperation(n *python.Node) kind {
 	either := max(sc.kindOf(n.Child("left")), sc.kindOf(n.Child("right")))
 	if either == unknown && !slices.Contains([]string{"+", "|", "&"}, symbolOf(n)) {
 		return number
@@ -149,28 +149,28 @@ func (sc *scope) kindOfOperation(n *syntax.Node) kind {
 }
 
 // kindOfUse guesses what belongs in the place of a node from what is done with it.
-func (sc *scope) kindOfUse(n *syntax.Node) kind {
+func (sc *scope) kindOfUse(n *python.Node) kind {
 	parent := n.Parent
 	switch {
 	case n.Field == "iter":
 		return sequence
-	case parent.Is("Slice"), parent.Is("UnaryOp") && parent.Attr("op") == "USub":
+	case parent.Is(python.Slice), parent.Is(python.UnaryOp) && parent.Attr("op") == "USub":
 		return number
-	case parent.Is("Attribute"):
+	case parent.Is(python.Attribute):
 		return ownerKinds[parent.Attr("attr")]
-	case parent.Is("Subscript") && n.Field == "value":
+	case parent.Is(python.Subscript) && n.Field == "value":
 		return sequence
-	case parent.Is("Call") && n.Field == "args" && !isSoleArgument(n) && (parent.LastName() == "min" || parent.LastName() == "max"):
+	case parent.Is(python.Call) && n.Field == "args" && !isSoleArgument(n) && (parent.LastName() == "min" || parent.LastName() == "max"):
 		return number
-	case parent.Is("Call") && n.Field == "args":
+	case parent.Is(python.Call) && n.Field == "args":
 		return argumentKinds[parent.LastName()]
-	case parent.Is("AnnAssign") && n.Field == "value":
+	case parent.Is(python.AnnAssign) && n.Field == "value":
 		return kindOfAnnotation(parent.Child("annotation"))
-	case parent.Is("Return") && sc.node.IsFunction():
+	case parent.Is(python.Return) && sc.node.IsFunction():
 		return kindOfAnnotation(sc.node.Child("returns"))
-	case parent.Is("Assign") && n.Field == "value":
+	case parent.Is(python.Assign) && n.Field == "value":
 		return sc.kindOf(assigned(parent))
-	case parent.Is("BinOp", "AugAssign", "Compare"):
+	case parent.Is(python.BinOp, python.AugAssign, python.Compare):
 		return sc.kindOfOperand(n)
 	}
 	return unknown
@@ -182,7 +182,7 @@ var argumentKinds = kindsByWord(map[kind]string{
 	text:     "startswith endswith split strip replace sub match search",
 })
 
-func (sc *scope) kindOfOperand(n *syntax.Node) kind {
+func (sc *scope) kindOfOperand(n *python.Node) kind {
 	switch symbolOf(n.Parent) {
 	case "-", "/", "//", "**", "<<", ">>":
 		return number
@@ -196,13 +196,13 @@ func (sc *scope) kindOfOperand(n *syntax.Node) kind {
 	return unknown
 }
 
-func kindOfAnnotation(n *syntax.Node) kind {
+func kindOfAnnotation(n *python.Node) kind {
 	switch {
-	case n.Is("BinOp"):
+	case n.Is(python.BinOp):
 		return kindOfAnnotation(n.Child("left"))
-	case n.Is("Subscript") && n.Child("value").LastName() == "Optional":
+	case n.Is(python.Subscript) && n.Child("value").LastName() == "Optional":
 		return kindOfAnnotation(n.Child("slice"))
-	case n.Is("Subscript"):
+	case n.Is(python.Subscript):
 		return kindOfAnnotation(n.Child("value"))
 	}
 	return resultKinds[n.LastName()]

@@ -7,35 +7,34 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // correctName mends a name, attribute or keyword that an error says does not exist.
-func correctName(s site, n *syntax.Node) {
+func correctName(s site, n *python.Node) {
 	switch {
-	case n.Is("Name") && s.clues.Lack(n.Attr("id")):
+	case n.Is(python.Name) && s.clues.Lack(n.Attr("id")):
 		words := slices.Concat(s.imported, builtins)
 		for _, v := range s.variables {
 			words = append(words, v.text)
-			if naming.LastPart(v.text) == n.Attr("id") {
+			if python.LastPart(v.text) == n.Attr("id") {
 				s.replace(n, atom(v.text), "add the missing self", is("respell/self"))
 			}
 		}
 		for _, definition := range s.definitions {
 			words = append(words, definition.Attr("name"))
-			if definition.Parent.Is("ClassDef") && definition.Attr("name") == n.Attr("id") {
+			if definition.Parent.Is(python.ClassDef) && definition.Attr("name") == n.Attr("id") {
 				s.replace(n, atom("self."+n.Attr("id")), "add the missing self", is("respell/self"))
 			}
 		}
 		s.respell(n.Attr("id"), words, s.scope.node)
-	case n.Is("Attribute") && s.clues.Lack(n.Attr("attr")):
-		s.respell(n.Attr("attr"), slices.Concat(s.project.vocabulary(), slices.Concat(naming.Siblings...), slices.Concat(standardNames...)), s.Root)
-	case n.Is("keyword") && s.clues.Lack(n.Attr("arg")):
+	case n.Is(python.Attribute) && s.clues.Lack(n.Attr("attr")):
+		s.respell(n.Attr("attr"), slices.Concat(s.project.vocabulary(), slices.Concat(python.SiblingFunctions...), slices.Concat(standardNames...)), s.Root)
+	case n.Is(python.Keyword) && s.clues.Lack(n.Attr("arg")):
 		s.respell(n.Attr("arg"), s.parameterNames(n.Parent), n)
 	}
-	if n.Is("Name", "Attribute") && n.Attr("ctx") == "Store" { // the slip may be where it is set
+	if n.Is(python.Name, python.Attribute) && n.Attr("ctx") == "Store" { // the slip may be where it is set
 		for _, name := range s.nearest(n.LastName(), s.clues.Missing) {
 			s.offer("correct a name", Splice{n.End - len(n.LastName()), n.End, name.text}, is("respell/where-set"), name.features)
 		}
@@ -43,10 +42,10 @@ func correctName(s site, n *syntax.Node) {
 }
 
 // respell replaces a word with those that are nearly it: wherever it is used in an area, or only here.
-func (s site) respell(word string, words []string, area *syntax.Node) {
+func (s site) respell(word string, words []string, area *python.Node) {
 	for _, other := range s.nearest(word, words) {
 		s := s.with(is("respell/where-used"), other.features, when(isConstantName(word[:1]) != isConstantName(other.text[:1]), "respell/other-case"))
-		for i, in := range []*syntax.Node{area, s.node} {
+		for i, in := range []*python.Node{area, s.node} {
 			var splices []Splice
 			for n := range in.All() {
 				if at := n.NameAt(s.File, word); at >= 0 {
@@ -81,7 +80,7 @@ func (p *Project) vocabulary() []string {
 func defineMissing(s site) {
 	const idea = "set a missing variable"
 	for _, name := range s.clues.Missing {
-		if s.function() == nil || !slices.ContainsFunc(s.statement.OwnNodes(), func(n *syntax.Node) bool { return n.Attr("id") == name }) {
+		if s.function() == nil || !slices.ContainsFunc(s.statement.OwnNodes(), func(n *python.Node) bool { return n.Attr("id") == name }) {
 			continue
 		}
 		// Before the statement, or before a loop or branch around it.
@@ -102,7 +101,7 @@ func defineMissing(s site) {
 func (s site) firstValues(name string) []term {
 	var values []term
 	for _, use := range s.uses[name] {
-		if value := use.Parent.Child("value"); assigned(use.Parent) == use && !use.Parent.Is("AugAssign") && value != nil && s.inReach(value) {
+		if value := use.Parent.Child("value"); assigned(use.Parent) == use && !use.Parent.Is(python.AugAssign) && value != nil && s.inReach(value) {
 			values = append(values, s.term(value).with(is("define/as-elsewhere")))
 		}
 	}
@@ -131,7 +130,7 @@ func declareOuter(s site) {
 }
 
 // firstStatement returns the first statement of a function after its docstring.
-func firstStatement(function *syntax.Node) *syntax.Node {
+func firstStatement(function *python.Node) *python.Node {
 	body := function.List("body")
 	if len(body) > 1 && isDocstring(body[0]) {
 		return body[1]

@@ -5,38 +5,39 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // module is one file, with its habits and what it defines.
 type module struct {
-	*syntax.Module
+	*python.Module
 	quote string // the quote that most of its strings use
 	step  string // one level of indentation
 
 	imported    []string
-	definitions []*syntax.Node            // every def and class, at any depth
-	named       map[string]*syntax.Node   // the first of each name
-	texts       []*syntax.Node            // its strings, docstrings aside
+	definitions []*python.Node            // every def and class, at any depth
+	named       map[string]*python.Node   // the first of each name
+	texts       []*python.Node            // its strings, docstrings aside
 	attributes  map[string][]string       // by the text of an owner, the attributes taken from it
 	reads       map[string]int            // how often each name or attribute is read
-	uses        map[string][]*syntax.Node // of each variable and self.x
-	scopes      map[*syntax.Node]*scope
-	members     map[*syntax.Node][]string // of classes, once needed
+	uses        map[string][]*python.Node // of each variable and self.x
+	scopes      map[*python.Node]*scope
+	members     map[*python.Node][]string // of classes, once needed
 	empties     []term                    // once needed
-	bySource    map[string][]*syntax.Node // once needed, for clones
+	bySource    map[string][]*python.Node // once needed, for clones
 }
 
-func newModule(file *syntax.Module) *module {
+func newModule(file *python.Module) *module {
 	m := &module{
 		Module: file, quote: `"`,
-		attributes: map[string][]string{}, reads: map[string]int{}, scopes: map[*syntax.Node]*scope{},
-		uses: map[string][]*syntax.Node{}, members: map[*syntax.Node][]string{}, named: map[string]*syntax.Node{},
+		attributes: map[string][]string{}, reads: map[string]int{}, scopes: map[*python.Node]*scope{},
+		uses: map[string][]*python.Node{}, members: map[*python.Node][]string{}, named: map[string]*python.Node{},
 	}
 	singles := 0
 	for n := range file.Root.All() {
 		m.note(n)
-		if isString(n) && !n.Parent.Is("Expr", "JoinedStr") {
+		if isString(n) && !n.Parent.Is(python.Expr, python.JoinedStr) {
 			singles += map[byte]int{'\'': 1, '"': -1}[file.Text[n.End-1]]
 			m.texts = append(m.texts, n)
 		}
@@ -50,20 +51,20 @@ func newModule(file *syntax.Module) *module {
 	return m
 }
 
-func (m *module) note(n *syntax.Node) {
+func (m *module) note(n *python.Node) {
 	if n.Attr("ctx") == "Load" {
 		m.reads[n.LastName()]++
 	}
-	if n.Is("Name") || isReceiver(n.Child("value")) && n.Is("Attribute") {
+	if n.Is(python.Name) || isReceiver(n.Child("value")) && n.Is(python.Attribute) {
 		m.uses[n.DottedName()] = append(m.uses[n.DottedName()], n)
 	}
 	switch {
-	case n.Is("Attribute"):
+	case n.Is(python.Attribute):
 		owner := n.Child("value").LastName()
 		m.attributes[owner] = appendNew(m.attributes[owner], n.Attr("attr"))
-	case n.Is("alias"):
+	case n.Is(python.Alias):
 		m.imported = appendNew(m.imported, n.BoundNames()[0])
-	case n.IsFunction(), n.Is("ClassDef"):
+	case n.IsFunction(), n.Is(python.ClassDef):
 		m.definitions = append(m.definitions, n)
 		m.named[n.Attr("name")] = cmp.Or(m.named[n.Attr("name")], n)
 		if m.step == "" {
@@ -94,52 +95,52 @@ func (m *module) knows(name string) bool {
 	return slices.Contains(m.imported, name) || m.named[name] != nil || slices.Contains(builtins, name)
 }
 
-func (m *module) indent(n *syntax.Node) string {
-	return syntax.Indent(m.Text[syntax.LineStart(m.Text, n.Start):])
+func (m *module) indent(n *python.Node) string {
+	return patch.Indent(m.Text[patch.LineStart(m.Text, n.Start):])
 }
 
 // standsAlone reports whether a statement has its lines to itself. An elif does not count.
-func (m *module) standsAlone(n *syntax.Node) bool {
-	before := m.Text[syntax.LineStart(m.Text, n.Start):n.Start]
-	after := strings.TrimSpace(m.Text[n.End:syntax.LineEnd(m.Text, n.End)])
-	return strings.TrimSpace(before) == "" && (after == "" || after[0] == '#') && !n.Is("ExceptHandler") && !m.isElif(n)
+func (m *module) standsAlone(n *python.Node) bool {
+	before := m.Text[patch.LineStart(m.Text, n.Start):n.Start]
+	after := strings.TrimSpace(m.Text[n.End:patch.LineEnd(m.Text, n.End)])
+	return strings.TrimSpace(before) == "" && (after == "" || after[0] == '#') && !n.Is(python.ExceptHandler) && !m.isElif(n)
 }
 
-func (m *module) isElif(n *syntax.Node) bool {
-	return n.Is("If") && strings.HasPrefix(m.Source(n), "elif")
+func (m *module) isElif(n *python.Node) bool {
+	return n.Is(python.If) && strings.HasPrefix(m.Source(n), "elif")
 }
 
 // lines returns the span of a statement's lines, with its decorators and the comments just above it
 // and without the last \n.
-func (m *module) lines(n *syntax.Node) Splice {
+func (m *module) lines(n *python.Node) Splice {
 	start := n.Start
 	if decorator := n.Child("decorator_list"); decorator != nil {
 		start = decorator.Start
 	}
-	start = syntax.LineStart(m.Text, start)
+	start = patch.LineStart(m.Text, start)
 	for start > 0 {
-		above := syntax.LineStart(m.Text, start-1)
+		above := patch.LineStart(m.Text, start-1)
 		if above == 0 || !strings.HasPrefix(m.Text[above:], m.indent(n)+"#") {
 			break
 		}
 		start = above
 	}
-	end := syntax.LineEnd(m.Text, n.End)
+	end := patch.LineEnd(m.Text, n.End)
 	return Splice{start, end, m.Text[start:end]}
 }
 
 // before inserts code, which is written from column 0 with a tab for each level, above a statement.
-func (m *module) before(n *syntax.Node, code string) Splice {
+func (m *module) before(n *python.Node, code string) Splice {
 	return insert(m.lines(n).Start, m.block(n, code)+"\n")
 }
 
 // after is like before, below the statement.
-func (m *module) after(n *syntax.Node, code string) Splice {
-	return insert(syntax.LineEnd(m.Text, n.End), "\n"+m.block(n, code))
+func (m *module) after(n *python.Node, code string) Splice {
+	return insert(patch.LineEnd(m.Text, n.End), "\n"+m.block(n, code))
 }
 
-func (m *module) block(like *syntax.Node, code string) string {
-	return syntax.Reindent(strings.ReplaceAll(code, "\n\t", "\n"+m.step), "", m.indent(like))
+func (m *module) block(like *python.Node, code string) string {
+	return patch.Reindent(strings.ReplaceAll(code, "\n\t", "\n"+m.step), "", m.indent(like))
 }
 
 // literal spells a string with the file's quotes.
@@ -158,15 +159,15 @@ func escaped(value, quote string) string {
 }
 
 // definitionOf returns the def or class for which a name or an attribute stands, or nil.
-func (s site) definitionOf(n *syntax.Node) *syntax.Node {
-	if !n.Is("Name", "Attribute") {
+func (s site) definitionOf(n *python.Node) *python.Node {
+	if !n.Is(python.Name, python.Attribute) {
 		return nil
 	}
-	if own := s.named[n.LastName()]; own != nil && own.Parent.Is("ClassDef") == n.Is("Attribute") { // it may be nested in a function
+	if own := s.named[n.LastName()]; own != nil && own.Parent.Is(python.ClassDef) == n.Is(python.Attribute) { // it may be nested in a function
 		return own
 	}
 	for _, d := range s.project.resolver.Resolve(s.Module, n, s.project.suspect) {
-		if d.Node.IsFunction() || d.Node.Is("ClassDef") {
+		if d.Node.IsFunction() || d.Node.Is(python.ClassDef) {
 			return d.Node
 		}
 	}

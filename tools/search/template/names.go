@@ -4,14 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // changeVariable puts a variable in the place of another, of a constant or of a whole expression.
-func changeVariable(s site, n *syntax.Node) {
-	stored := n.Attr("ctx") == "Store" && n.Is("Name", "Attribute", "Subscript") && !n.Parent.Is("For", "comprehension")
-	if !isValue(n) && !stored && !isReceiver(n) || slices.Contains(s.imported, n.Attr("id")) && n.Parent.Is("Attribute") {
+func changeVariable(s site, n *python.Node) {
+	stored := n.Attr("ctx") == "Store" && n.Is(python.Name, python.Attribute, python.Subscript) && !n.Parent.Is(python.For, python.Comprehension)
+	if !isValue(n) && !stored && !isReceiver(n) || slices.Contains(s.imported, n.Attr("id")) && n.Parent.Is(python.Attribute) {
 		return
 	}
 	const idea = "use another variable"
@@ -24,9 +23,9 @@ func changeVariable(s site, n *syntax.Node) {
 		replaced = is("name/for-target")
 	case isReceiver(n):
 		replaced, wanted = is(either(s.mistyped, "name/for-mistyped-self", "name/for-self")), object
-	case n.Is("Name"), name != "" && isReceiver(n.Child("value")):
+	case n.Is(python.Name), name != "" && isReceiver(n.Child("value")):
 		replaced = is("name/for-variable")
-	case n.Is("Constant", "Call", "Subscript", "Attribute"):
+	case n.Is(python.Constant, python.Call, python.Subscript, python.Attribute):
 		replaced = is("name/for-operand")
 	}
 	for _, v := range s.variables {
@@ -34,23 +33,23 @@ func changeVariable(s site, n *syntax.Node) {
 		if !s.mistyped {
 			fit = max(fit, excused)
 		}
-		here := s.with(replaced, matchFeatures[fit], when(n.Is("Constant") && s.hasDefault(v.text, n), "name/same-default"),
+		here := s.with(replaced, matchFeatures[fit], when(n.Is(python.Constant) && s.hasDefault(v.text, n), "name/same-default"),
 			when(isBeside(n, v.text), "name/repeated"))
 		if !here.wants(v.features, is("name/kinship")) || isReceiver(n) && strings.Contains(v.text, ".") {
 			continue
 		}
 		akin := name
-		if v.text != assigned(s.statement).DottedName() && naming.Kinship(purpose, v.text) > naming.Kinship(name, v.text) {
+		if v.text != assigned(s.statement).DottedName() && python.NameSimilarity(purpose, v.text) > python.NameSimilarity(name, v.text) {
 			akin = purpose
 		}
 		here = here.with(kinship("name/kinship", akin, v.text))
 		here.replace(n, v, idea)
-		if n.Is("Name") {
+		if n.Is(python.Name) {
 			here.with(v.features, is("name/throughout")).changeThroughout(n, v)
 		}
 	}
-	if n.Is("Name") && !stored && hasReceiver(s.function()) {
-		s.replace(n, atom("self"), idea, is("name/self"), wanted.fit(object), when(n.Parent.Is("Attribute"), "name/self-as-owner"))
+	if n.Is(python.Name) && !stored && hasReceiver(s.function()) {
+		s.replace(n, atom("self"), idea, is("name/self"), wanted.fit(object), when(n.Parent.Is(python.Attribute), "name/self-as-owner"))
 	}
 	if stored {
 		s.changeTarget(n)
@@ -58,11 +57,11 @@ func changeVariable(s site, n *syntax.Node) {
 }
 
 // purpose is the name that a value is on its way to: a keyword, a parameter or the assignment's target.
-func (s site) purpose(n *syntax.Node) string {
-	if n.Parent.Is("keyword") {
+func (s site) purpose(n *python.Node) string {
+	if n.Parent.Is(python.Keyword) {
 		return n.Parent.Attr("arg")
 	}
-	if n.Parent.Is("Call") && n.Field == "args" {
+	if n.Parent.Is(python.Call) && n.Field == "args" {
 		if _, i := siblings(n); i < len(s.parameterNames(n.Parent)) {
 			return s.parameterNames(n.Parent)[i]
 		}
@@ -71,18 +70,18 @@ func (s site) purpose(n *syntax.Node) string {
 }
 
 // hasDefault reports whether a literal repeats the default of a parameter, which it may stand in for.
-func (s site) hasDefault(name string, literal *syntax.Node) bool {
+func (s site) hasDefault(name string, literal *python.Node) bool {
 	v := s.scope.variable(name)
 	return v != nil && v.isParameter() && defaultOf(v.set) != nil && s.Source(defaultOf(v.set)) == s.Source(literal) && !isNone(literal)
 }
 
 // isBeside reports whether a variable would stand beside itself, as in max(a, a) or a = a.
-func isBeside(n *syntax.Node, name string) bool {
-	return slices.ContainsFunc(n.Parent.Children, func(other *syntax.Node) bool { return other != n && other.DottedName() == name })
+func isBeside(n *python.Node, name string) bool {
+	return slices.ContainsFunc(n.Parent.Children, func(other *python.Node) bool { return other != n && other.DottedName() == name })
 }
 
 // changeThroughout renames a variable, or exchanges two, everywhere in the statement.
-func (s site) changeThroughout(n *syntax.Node, other term) {
+func (s site) changeThroughout(n *python.Node, other term) {
 	if !s.wants() || other.text == n.Attr("id") {
 		return
 	}
@@ -106,21 +105,23 @@ func (s site) changeThroughout(n *syntax.Node, other term) {
 }
 
 // changeTarget assigns to an element or attribute that the function uses elsewhere.
-func (s site) changeTarget(n *syntax.Node) {
-	for _, other := range s.nearby(n, func(other *syntax.Node) bool { return other.Is("Subscript", "Attribute") && other.Field != "func" }) {
+func (s site) changeTarget(n *python.Node) {
+	for _, other := range s.nearby(n, func(other *python.Node) bool {
+		return other.Is(python.Subscript, python.Attribute) && other.Field != "func"
+	}) {
 		s.replace(n, other, "assign to something else", is("name/nearby-target"))
 	}
 }
 
-func changeAttribute(s site, n *syntax.Node) {
-	if !n.Is("Attribute") || !s.promising() {
+func changeAttribute(s site, n *python.Node) {
+	if !n.Is(python.Attribute) || !s.promising() {
 		return
 	}
 	name := n.Attr("attr")
 	rename := func(other string, more ...features) {
 		s.offer("use a sibling attribute", Splice{n.End - len(name), n.End, other}, more...)
 	}
-	for _, other := range slices.Concat(naming.Fellows(naming.Siblings, name), naming.Fellows(naming.Opposites, name)) {
+	for _, other := range slices.Concat(python.Alternatives(python.SiblingFunctions, name), python.Alternatives(python.OppositeWords, name)) {
 		rename(other, is("attribute/standard"))
 	}
 	for _, other := range s.siblingAttributes(n) {
@@ -129,7 +130,7 @@ func changeAttribute(s site, n *syntax.Node) {
 }
 
 // siblingAttributes are those of the same owner, of the classes that have this one, and of the tests' objects.
-func (s site) siblingAttributes(n *syntax.Node) []term {
+func (s site) siblingAttributes(n *python.Node) []term {
 	name, owner := n.Attr("attr"), n.Child("value").LastName()
 	var others []term
 	add := func(names []string, origin string) {
@@ -140,7 +141,7 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 			}
 		}
 	}
-	if class := n.Enclosing("ClassDef"); class != nil && isReceiver(n.Child("value")) {
+	if class := n.Enclosing(python.ClassDef); class != nil && isReceiver(n.Child("value")) {
 		add(s.membersOf(class), "attribute/of-class")
 		add(s.attributes[owner], "attribute/of-any-self")
 		return s.project.likeliest(others, 20)
@@ -157,7 +158,7 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 		}
 	}
 	for _, other := range s.scope.nodes {
-		if other.Is("Attribute") && (other.Field == "func") == (n.Field == "func") {
+		if other.Is(python.Attribute) && (other.Field == "func") == (n.Field == "func") {
 			add([]string{other.Attr("attr")}, "attribute/in-function")
 		}
 	}
@@ -165,8 +166,8 @@ func (s site) siblingAttributes(n *syntax.Node) []term {
 }
 
 // method returns a method of that name in the suspect files, or nil.
-func (p *Project) method(name string) *syntax.Node {
-	for _, d := range syntax.Members(p.suspect, name) {
+func (p *Project) method(name string) *python.Node {
+	for _, d := range python.Members(p.suspect, name) {
 		if d.Node.IsFunction() {
 			return d.Node
 		}
@@ -175,16 +176,16 @@ func (p *Project) method(name string) *syntax.Node {
 }
 
 // isCalled reports whether a definition is used by calling it, as a property is not.
-func isCalled(definition *syntax.Node) bool {
-	return !slices.ContainsFunc(definition.List("decorator_list"), func(d *syntax.Node) bool {
+func isCalled(definition *python.Node) bool {
+	return !slices.ContainsFunc(definition.List("decorator_list"), func(d *python.Node) bool {
 		return d.LastName() == "property" || d.LastName() == "cached_property"
 	})
 }
 
 // membersOf lists the methods and attributes of a class, and nothing for another node.
-func (m *module) membersOf(class *syntax.Node) []string {
+func (m *module) membersOf(class *python.Node) []string {
 	names, known := m.members[class]
-	if known || !class.Is("ClassDef") {
+	if known || !class.Is(python.ClassDef) {
 		return names
 	}
 	for n := range class.All() {
@@ -200,13 +201,13 @@ func (m *module) membersOf(class *syntax.Node) []string {
 }
 
 // changeFunction calls, or passes, another function or class.
-func changeFunction(s site, n *syntax.Node) {
+func changeFunction(s site, n *python.Node) {
 	const idea = "call a sibling function"
 	name := n.Attr("id")
-	if !n.Is("Name") || n.Attr("ctx") != "Load" || n.Field != "func" && !s.knows(name) || !s.promising() || name == "self" {
+	if !n.Is(python.Name) || n.Attr("ctx") != "Load" || n.Field != "func" && !s.knows(name) || !s.promising() || name == "self" {
 		return
 	}
-	for _, other := range naming.Fellows(naming.Siblings, name) {
+	for _, other := range python.Alternatives(python.SiblingFunctions, name) {
 		if s.knows(other) {
 			s.replace(n, atom(other), idea, is("function/standard"), kinship("function/standard-kinship", name, other),
 				when(name == "any" || name == "all", "function/quantifier"))
@@ -217,7 +218,7 @@ func changeFunction(s site, n *syntax.Node) {
 	var others []term
 	current := s.named[name]
 	for _, definition := range s.definitions {
-		if other := definition.Attr("name"); !definition.Parent.Is("ClassDef") && other != name {
+		if other := definition.Attr("name"); !definition.Parent.Is(python.ClassDef) && other != name {
 			alike := current.Is(definition.Kind) && len(current.Parameters()) == len(definition.Parameters())
 			others = append(others, atom(other).with(is("function/defined"), kinship("function/defined-kinship", name, other),
 				when(!alike, "function/other-signature"), when(s.reads[other] == 0, "function/never-called")))

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // using hands the site to a template.
@@ -33,7 +33,7 @@ func (s site) promising(known ...features) bool {
 }
 
 // replace proposes a term, with its features, in the place of a node.
-func (s site) replace(n *syntax.Node, with term, idea string, more ...features) {
+func (s site) replace(n *python.Node, with term, idea string, more ...features) {
 	if s.score*s.project.ranker.Score(with.features)*s.project.ranker.Score(more...) >= s.sink.Floor() && with.text != s.Source(n) {
 		s.with(with.features, rank.Join(more...)).emit(idea, []Splice{s.put(n, with)})
 	}
@@ -75,7 +75,7 @@ func (s site) emit(idea string, splices []Splice) {
 // orphans reports whether a fix drops the only use of a variable, or a function's only call of itself.
 // The author wrote that code for something, so such a fix is seldom the one.
 func (s site) orphans(splices []Splice) bool {
-	return slices.ContainsFunc(s.soleUses, func(use *syntax.Node) bool {
+	return slices.ContainsFunc(s.soleUses, func(use *python.Node) bool {
 		dropped := false
 		for _, splice := range splices {
 			if hasWord(splice.Text, use.Attr("id")) {

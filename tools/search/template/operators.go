@@ -3,7 +3,7 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // slips holds, for each operator, those that are often meant instead.
@@ -49,8 +49,8 @@ func otherOperators(symbol string) []term {
 
 func slip(written, meant string) features { return is("slip/" + written + " to " + meant) }
 
-func changeOperator(s site, n *syntax.Node) {
-	if !n.Is("BinOp") {
+func changeOperator(s site, n *python.Node) {
+	if !n.Is(python.BinOp) {
 		return
 	}
 	symbol, left, right := symbolOf(n), n.Child("left"), n.Child("right")
@@ -68,8 +68,8 @@ func changeOperator(s site, n *syntax.Node) {
 	}
 }
 
-func changeComparison(s site, n *syntax.Node) {
-	if !n.Is("Compare") {
+func changeComparison(s site, n *python.Node) {
+	if !n.Is(python.Compare) {
 		return
 	}
 	for i, name := range strings.Split(n.Attr("ops"), ",") {
@@ -84,8 +84,8 @@ func changeComparison(s site, n *syntax.Node) {
 	}
 }
 
-func changeConnective(s site, n *syntax.Node) {
-	if !n.Is("BoolOp") {
+func changeConnective(s site, n *python.Node) {
+	if !n.Is(python.BoolOp) {
 		return
 	}
 	other := map[string]string{"and": "or", "or": "and"}[symbolOf(n)]
@@ -105,18 +105,18 @@ func changeConnective(s site, n *syntax.Node) {
 	}
 }
 
-func changeSign(s site, n *syntax.Node) {
+func changeSign(s site, n *python.Node) {
 	switch operand := n.Child("operand"); {
 	case n.Attr("op") == "USub", n.Attr("op") == "Invert":
 		s.replace(n, s.term(operand), "change a sign", is("sign/dropped"))
-	case isValue(n) && !n.Is("Constant") && !isCondition(n) && !n.Parent.Is("UnaryOp"):
+	case isValue(n) && !n.Is(python.Constant) && !isCondition(n) && !n.Parent.Is(python.UnaryOp):
 		unsigned := strings.TrimPrefix(s.term(n).within(bindSign), "+")
 		s.replace(n, atom("-"+unsigned), "change a sign", s.expected(n).fit(number))
 	}
 }
 
-func swapOperands(s site, n *syntax.Node) {
-	if !n.Is("BinOp", "BoolOp", "Compare") || len(n.Children) != 2 {
+func swapOperands(s site, n *python.Node) {
+	if !n.Is(python.BinOp, python.BoolOp, python.Compare) || len(n.Children) != 2 {
 		return
 	}
 	switch symbolOf(n) {
@@ -131,21 +131,21 @@ func swapOperands(s site, n *syntax.Node) {
 	s.replace(n, binary(s.term(n.Children[1]), symbolOf(n), s.term(n.Children[0])), "swap two operands")
 }
 
-func dropOperand(s site, n *syntax.Node) {
+func dropOperand(s site, n *python.Node) {
 	switch {
-	case n.Is("BinOp"):
+	case n.Is(python.BinOp):
 		for i, kept := range n.Children {
-			s.replace(n, s.term(kept), "drop an operand", when(n.Children[1-i].Is("Constant"), "drop-operand/constant"))
+			s.replace(n, s.term(kept), "drop an operand", when(n.Children[1-i].Is(python.Constant), "drop-operand/constant"))
 		}
-	case n.Is("BoolOp") && len(n.Children) == 2:
+	case n.Is(python.BoolOp) && len(n.Children) == 2:
 		for _, kept := range n.Children {
 			s.replace(n, s.term(kept), "drop a condition", is("drop-operand/condition"))
 		}
-	case n.Is("BoolOp"):
+	case n.Is(python.BoolOp):
 		for _, dropped := range n.Children {
 			s.offer("drop a condition", s.without(dropped, n.Children), is("drop-operand/condition"))
 		}
-	case n.Is("IfExp"):
+	case n.Is(python.IfExp):
 		body, otherwise := n.Child("body"), n.Child("orelse")
 		s.offerAll("swap two branches", []Splice{s.put(body, s.term(otherwise)), s.put(otherwise, s.term(body))}, is("drop-operand/swap-branches"))
 		s.replace(n, s.term(body), "drop a condition", is("drop-operand/branch"))
@@ -154,8 +154,8 @@ func dropOperand(s site, n *syntax.Node) {
 }
 
 // regroup moves parentheses: a + b * c against (a + b) * c.
-func regroup(s site, n *syntax.Node) {
-	if !n.Is("BinOp", "BoolOp") || len(n.Children) != 2 {
+func regroup(s site, n *python.Node) {
+	if !n.Is(python.BinOp, python.BoolOp) || len(n.Children) != 2 {
 		return
 	}
 	outer, left, right := symbolOf(n), n.Children[0], n.Children[1]

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -34,13 +34,13 @@ var (
 )
 
 // isPattern reports whether a string is a regular expression.
-func (s site) isPattern(n *syntax.Node) bool {
-	given := n.Parent.Is("Call") && n.Parent.Child("args") == n && slices.Contains(patternFunctions, n.Parent.LastName()) &&
+func (s site) isPattern(n *python.Node) bool {
+	given := n.Parent.Is(python.Call) && n.Parent.Child("args") == n && slices.Contains(patternFunctions, n.Parent.LastName()) &&
 		n.Parent.Child("func").Child("value").Attr("id") == "re"
 	return given || patternLook.MatchString(n.Attr("value"))
 }
 
-func changePattern(s site, n *syntax.Node) {
+func changePattern(s site, n *python.Node) {
 	const idea = "change a regular expression"
 	l, ok := s.literalOf(n)
 	if !ok || !s.isPattern(n) || !s.promising() {
@@ -54,7 +54,7 @@ func changePattern(s site, n *syntax.Node) {
 	for _, class := range classes {
 		end := l.start + class[1] - 1
 		for _, character := range s.clues.Characters() {
-			if !syntax.IsWordByte(character[0]) || character == "_" {
+			if !python.IsWordByte(character[0]) || character == "_" {
 				member := strings.NewReplacer(`\`, `\\`, `]`, `\]`, "\n", `\n`, "\t", `\t`).Replace(character)
 				s.offer(idea, insert(end, member), is("pattern/character"))
 			}
@@ -68,8 +68,8 @@ func changePattern(s site, n *syntax.Node) {
 }
 
 // changeMatching passes a flag to a function of re.
-func changeMatching(s site, n *syntax.Node) {
-	if !n.Is("Call") || n.Child("func").Child("value").Attr("id") != "re" || !slices.Contains(patternFunctions, n.LastName()) {
+func changeMatching(s site, n *python.Node) {
+	if !n.Is(python.Call) || n.Child("func").Child("value").Attr("id") != "re" || !slices.Contains(patternFunctions, n.LastName()) {
 		return
 	}
 	for _, flag := range []string{"re.IGNORECASE", "re.MULTILINE", "re.DOTALL"} {

@@ -3,14 +3,14 @@ package template
 import (
 	"slices"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // This file mends the traps that Python itself sets.
 
 // bindNow makes a lambda keep the value that a loop's variable has when the lambda is made.
-func bindNow(s site, n *syntax.Node) {
-	if !n.Is("Lambda") || len(n.Child("args").Children) != len(n.Parameters()) {
+func bindNow(s site, n *python.Node) {
+	if !n.Is(python.Lambda) || len(n.Child("args").Children) != len(n.Parameters()) {
 		return
 	}
 	loop := n.Enclosing(slices.Concat(comprehensionKinds, loopKinds)...)
@@ -30,8 +30,8 @@ func bindNow(s site, n *syntax.Node) {
 }
 
 // compareWithEach mends x == "a" or "b", which is always true.
-func compareWithEach(s site, n *syntax.Node) {
-	if !n.Is("BoolOp") || len(n.Children) != 2 || !n.Children[1].Is("Constant") {
+func compareWithEach(s site, n *python.Node) {
+	if !n.Is(python.BoolOp) || len(n.Children) != 2 || !n.Children[1].Is(python.Constant) {
 		return
 	}
 	first := n.Children[0]
@@ -42,8 +42,8 @@ func compareWithEach(s site, n *syntax.Node) {
 }
 
 // roundUp counts a last, partial group where division dropped it.
-func roundUp(s site, n *syntax.Node) {
-	if !n.Is("BinOp") || symbolOf(n) != "//" {
+func roundUp(s site, n *python.Node) {
+	if !n.Is(python.BinOp) || symbolOf(n) != "//" {
 		return
 	}
 	amount, size := s.term(n.Child("left")), s.term(n.Child("right"))
@@ -55,7 +55,7 @@ func roundUp(s site, n *syntax.Node) {
 }
 
 // numberItems enumerates what a loop unpacks into an index and an item.
-func numberItems(s site, n *syntax.Node) {
+func numberItems(s site, n *python.Node) {
 	if n.Field == "iter" && len(n.Parent.Child("target").List("elts")) == 2 && n.LastName() != "enumerate" {
 		s.replace(n, call("enumerate", s.term(n)), "number the items", when(s.clues.Say("unpack"), "enumerate/in-error"))
 	}
@@ -65,13 +65,13 @@ func numberItems(s site, n *syntax.Node) {
 func ownCollection(s site) {
 	n, class := s.statement, s.statement.Parent
 	value := n.Child("value")
-	if !class.Is("ClassDef") || !assigned(n).Is("Name") || !s.standsAlone(n) || !s.scope.kindOf(value).isCollection() || value.Is("Constant", "Tuple") {
+	if !class.Is(python.ClassDef) || !assigned(n).Is(python.Name) || !s.standsAlone(n) || !s.scope.kindOf(value).isCollection() || value.Is(python.Constant, python.Tuple) {
 		return
 	}
 	const idea = "give each instance its own"
 	code, lines := "self."+s.Source(n), s.lines(n)
 	methods := class.List("body")
-	if i := slices.IndexFunc(methods, func(method *syntax.Node) bool { return method.Attr("name") == "__init__" }); i >= 0 {
+	if i := slices.IndexFunc(methods, func(method *python.Node) bool { return method.Attr("name") == "__init__" }); i >= 0 {
 		s.offerAll(idea, []Splice{{lines.Start, lines.End + 1, ""}, s.before(firstStatement(methods[i]), code)})
 	} else if class.Child("bases") == nil {
 		lines.Text = s.block(n, "def __init__(self):\n\t"+code)

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 const longestReused = 70
 
 // nearby returns the expressions that could stand in the place of a node: those of the same function,
 // and those elsewhere in the file that are made of the same variables.
-func (s site) nearby(n *syntax.Node, keep func(*syntax.Node) bool) []term {
+func (s site) nearby(n *python.Node, keep func(*python.Node) bool) []term {
 	var found []term
 	for _, other := range s.scope.nodes {
 		if isReusable(other) && max(other.Line-n.Line, n.Line-other.Line) < 60 && keep(other) && !contains(other, n) && s.inReach(other) {
@@ -28,14 +28,14 @@ func (s site) nearby(n *syntax.Node, keep func(*syntax.Node) bool) []term {
 	return s.project.likeliest(found, 30)
 }
 
-func isReusable(n *syntax.Node) bool {
+func isReusable(n *python.Node) bool {
 	return n.Line > 0 && n.Line == n.EndLine && n.End-n.Start <= longestReused
 }
 
 // borrowable returns the nearest code in the file's other functions that uses this function's variables.
-func (s site) borrowable() []*syntax.Node {
+func (s site) borrowable() []*python.Node {
 	const most = 150
-	var found []*syntax.Node
+	var found []*python.Node
 	for _, v := range s.variables {
 		if s.function() == nil || s.scope.variable(v.text) == nil && !strings.HasPrefix(v.text, "self.") {
 			continue
@@ -46,13 +46,13 @@ func (s site) borrowable() []*syntax.Node {
 			}
 		}
 	}
-	apart := func(n *syntax.Node) int { return max(n.Line-s.statement.Line, s.statement.Line-n.Line) }
-	slices.SortStableFunc(found, func(a, b *syntax.Node) int { return apart(a) - apart(b) })
+	apart := func(n *python.Node) int { return max(n.Line-s.statement.Line, s.statement.Line-n.Line) }
+	slices.SortStableFunc(found, func(a, b *python.Node) int { return apart(a) - apart(b) })
 	return found[:min(len(found), most)]
 }
 
 // inReach reports whether all the names in a piece of code have a value here.
-func (s site) inReach(code *syntax.Node) bool {
+func (s site) inReach(code *python.Node) bool {
 	for n := range code.All() {
 		name := n.Attr("id")
 		if name != "" && name != "cls" && !s.knows(name) && !slices.ContainsFunc(s.variables, func(v term) bool { return v.text == name }) {
@@ -62,13 +62,13 @@ func (s site) inReach(code *syntax.Node) bool {
 	return true
 }
 
-func reuseExpression(s site, n *syntax.Node) {
+func reuseExpression(s site, n *python.Node) {
 	s = s.with(when(s.isBlamedNone(n), "reuse/for-blamed-none"))
 	if !isValue(n) || isCondition(n) || !s.promising() {
 		return
 	}
-	reusable := func(other *syntax.Node) bool {
-		return other.Is("Call", "Subscript", "Attribute", "BinOp", "Compare", "UnaryOp", "Tuple", "List") && isValue(other)
+	reusable := func(other *python.Node) bool {
+		return other.Is(python.Call, python.Subscript, python.Attribute, python.BinOp, python.Compare, python.UnaryOp, python.Tuple, python.List) && isValue(other)
 	}
 	for _, other := range s.nearby(n, reusable) {
 		s.replace(n, other, "reuse an expression from nearby", s.expected(n).fit(other.kind))
@@ -77,9 +77,9 @@ func reuseExpression(s site, n *syntax.Node) {
 
 // buildExpression writes a small expression from the variables in reach, for a constant that stands
 // where something had to be computed.
-func buildExpression(s site, n *syntax.Node) {
+func buildExpression(s site, n *python.Node) {
 	s = s.with(when(s.isBlamedNone(n), "build/for-blamed-none"))
-	standsIn := isNone(n) || isResult(n) && n.Is("Constant", "Name")
+	standsIn := isNone(n) || isResult(n) && n.Is(python.Constant, python.Name)
 	if !standsIn || !isValue(n) || isCondition(n) || !s.promising() {
 		return
 	}
@@ -141,9 +141,9 @@ func (s site) pairTerms(a, b term) []term {
 }
 
 // mapItems gives sum, join and their like something made from each item, or only some of the items.
-func mapItems(s site, n *syntax.Node) {
+func mapItems(s site, n *python.Node) {
 	if !isSoleArgument(n) || argumentKinds[n.Parent.LastName()] != sequence || n.Parent.LastName() == "len" ||
-		!n.Is("Name", "Attribute", "Call") || !s.promising() {
+		!n.Is(python.Name, python.Attribute, python.Call) || !s.promising() {
 		return
 	}
 	source := s.term(n)

@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // scope is a function, a class or a module. The variables of a class are its self.x.
 type scope struct {
-	node      *syntax.Node
+	node      *python.Node
 	outer     *scope
-	nodes     []*syntax.Node // all that runs in it, in order
+	nodes     []*python.Node // all that runs in it, in order
 	variables []*variable
 	kinds     map[string]kind
 	reads     map[string]int   // how often a function, with those inside it, reads each name
@@ -21,14 +21,14 @@ type scope struct {
 
 type variable struct {
 	name   string
-	set    *syntax.Node // where it first gets a value
+	set    *python.Node // where it first gets a value
 	unused bool
 }
 
-func (v *variable) isParameter() bool { return v.set.Is("arg") }
+func (v *variable) isParameter() bool { return v.set.Is(python.Arg) }
 
-func (p *Project) scopeOf(m *module, n *syntax.Node) *scope {
-	owner := n.Enclosing("FunctionDef", "AsyncFunctionDef", "ClassDef", "Module")
+func (p *Project) scopeOf(m *module, n *python.Node) *scope {
+	owner := n.Enclosing(python.FunctionDef, python.AsyncFunctionDef, python.ClassDef, python.ModuleRoot)
 	if owner == nil {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (p *Project) scopeOf(m *module, n *syntax.Node) *scope {
 }
 
 // valuesIn returns the reprs of the variables that were seen in a function.
-func (p *Project) valuesIn(path string, function *syntax.Node) map[string]string {
+func (p *Project) valuesIn(path string, function *python.Node) map[string]string {
 	values := map[string]string{}
 	for _, line := range p.lines {
 		if function.IsFunction() && line.Path == path && function.Line <= line.Line && line.Line <= function.EndLine {
@@ -56,13 +56,13 @@ func (p *Project) valuesIn(path string, function *syntax.Node) map[string]string
 }
 
 // collect gathers the nodes of a scope. Those of a class include its methods', for their self.x.
-func (sc *scope) collect(n *syntax.Node) {
+func (sc *scope) collect(n *python.Node) {
 	for _, child := range n.Children {
 		if child.Field == "annotation" || child.Field == "returns" {
 			continue
 		}
 		sc.nodes = append(sc.nodes, child)
-		if sc.node.Is("ClassDef") || !child.IsFunction() && !child.Is("ClassDef") {
+		if sc.node.Is(python.ClassDef) || !child.IsFunction() && !child.Is(python.ClassDef) {
 			sc.collect(child)
 		}
 	}
@@ -71,7 +71,7 @@ func (sc *scope) collect(n *syntax.Node) {
 func (sc *scope) findVariables(m *module) {
 	if sc.node.IsFunction() {
 		for n := range sc.node.All() {
-			if n.Is("Name") && n.Attr("ctx") == "Load" {
+			if n.Is(python.Name) && n.Attr("ctx") == "Load" {
 				sc.reads[n.Attr("id")]++
 			}
 		}
@@ -93,21 +93,21 @@ func (sc *scope) findVariables(m *module) {
 }
 
 // declared returns the name that a node brings into the scope, if any.
-func (sc *scope) declared(n *syntax.Node) string {
+func (sc *scope) declared(n *python.Node) string {
 	stored := n.Attr("ctx") == "Store"
 	switch {
-	case sc.node.Is("ClassDef"):
-		if n.Is("Attribute") && n.Field != "func" && isReceiver(n.Child("value")) { // a base class may set it
+	case sc.node.Is(python.ClassDef):
+		if n.Is(python.Attribute) && n.Field != "func" && isReceiver(n.Child("value")) { // a base class may set it
 			return "self." + n.Attr("attr")
 		}
-		if stored && n.Is("Name") && n.Parent.Parent == sc.node {
+		if stored && n.Is(python.Name) && n.Parent.Parent == sc.node {
 			return "self." + n.Attr("id")
 		}
-	case n.Is("arg") && n.Parent.Parent == sc.node:
+	case n.Is(python.Arg) && n.Parent.Parent == sc.node:
 		return n.Attr("arg")
 	case n.IsFunction() && sc.node.IsFunction():
 		return n.Attr("name")
-	case stored && n.Is("Name") && n.Enclosing("comprehension") == nil:
+	case stored && n.Is(python.Name) && n.Enclosing(python.Comprehension) == nil:
 		return n.Attr("id")
 	}
 	return ""
@@ -136,27 +136,27 @@ func (sc *scope) guessKinds(seen map[string]string) {
 		switch {
 		case n.IsFunction() && sc.node.IsFunction():
 			learn(n.Attr("name"), object)
-		case n.Is("arg"):
+		case n.Is(python.Arg):
 			learn(n.Attr("arg"), kindOfAnnotation(n.Child("annotation")))
 			learn(n.Attr("arg"), sc.kindOf(defaultOf(n)))
-		case n.Is("Assign", "AnnAssign", "AugAssign"):
+		case n.Is(python.Assign, python.AnnAssign, python.AugAssign):
 			learn(assigned(n).DottedName(), kindOfAnnotation(n.Child("annotation")))
 			learn(assigned(n).DottedName(), sc.kindOf(n.Child("value")))
-		case n.Is("For", "comprehension") && n.Child("iter").LastName() == "range":
+		case n.Is(python.For, python.Comprehension) && n.Child("iter").LastName() == "range":
 			learn(n.Child("target").DottedName(), number)
-		case n.Is("For", "comprehension") && n.Child("iter").LastName() == "enumerate":
+		case n.Is(python.For, python.Comprehension) && n.Child("iter").LastName() == "enumerate":
 			learn(n.Child("target").Child("elts").DottedName(), number)
 		}
 	}
 	for _, n := range sc.nodes {
-		if n.Is("Name", "Attribute") {
+		if n.Is(python.Name, python.Attribute) {
 			learn(n.DottedName(), sc.kindOfUse(n))
 		}
 	}
 }
 
-func (sc *scope) soleUses(statement *syntax.Node) []*syntax.Node {
-	return slices.DeleteFunc(statement.OwnNodes(), func(n *syntax.Node) bool {
+func (sc *scope) soleUses(statement *python.Node) []*python.Node {
+	return slices.DeleteFunc(statement.OwnNodes(), func(n *python.Node) bool {
 		name := n.Attr("id")
 		return n.Attr("ctx") != "Load" || sc.reads[name] != 1 || sc.variable(name) == nil && name != sc.node.Attr("name")
 	})
@@ -176,11 +176,11 @@ func (sc *scope) distance(name string, line int) int {
 const mostVariables = 16
 
 // visible returns the variables that have a value when a statement ends or, if `before`, starts.
-func (s site) visible(statement *syntax.Node, before bool) []term {
+func (s site) visible(statement *python.Node, before bool) []term {
 	var terms []term
 	sc := s.scope
 	for outer := sc; outer != nil; outer = outer.outer {
-		if outer.node.Is("ClassDef") && len(sc.mentioned["self"]) == 0 && !hasReceiver(sc.node) {
+		if outer.node.Is(python.ClassDef) && len(sc.mentioned["self"]) == 0 && !hasReceiver(sc.node) {
 			continue
 		}
 		for _, v := range outer.variables {
@@ -192,11 +192,11 @@ func (s site) visible(statement *syntax.Node, before bool) []term {
 	return s.project.likeliest(terms, mostVariables)
 }
 
-func hasReceiver(function *syntax.Node) bool {
+func hasReceiver(function *python.Node) bool {
 	return function.Child("args").Child("args").Attr("arg") == "self"
 }
 
-func isSet(v *variable, statement *syntax.Node, before bool) bool {
+func isSet(v *variable, statement *python.Node, before bool) bool {
 	return v.set.End <= statement.Start || !before && !isCompound(statement) && v.set.End <= statement.End
 }
 
@@ -212,15 +212,15 @@ func (s site) relevance(v *variable, owner *scope, line int) features {
 	case owner.node.IsFunction():
 		return rank.Join(usage, is("variable/enclosing"))
 	}
-	return rank.Join(usage, is(either(owner.node.Is("ClassDef"), "variable/of-class", "variable/global")), when(tested, "variable/only-in-test"))
+	return rank.Join(usage, is(either(owner.node.Is(python.ClassDef), "variable/of-class", "variable/global")), when(tested, "variable/only-in-test"))
 }
 
 // bound returns the variables of the comprehensions and lambdas around a node.
-func (sc *scope) bound(n *syntax.Node) []term {
+func (sc *scope) bound(n *python.Node) []term {
 	var terms []term
 	for child, up := n, n.Parent; !child.IsStatement(); child, up = up, up.Parent {
-		var targets []*syntax.Node
-		if up.Is("Lambda") {
+		var targets []*python.Node
+		if up.Is(python.Lambda) {
 			targets = up.Parameters()
 		}
 		for _, generator := range up.List("generators") {

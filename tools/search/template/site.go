@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // site is the place that templates are looking at. It is passed by value, so that a template can
@@ -18,11 +18,11 @@ type site struct {
 	project   *Project
 	clues     *failure.Clues
 	scope     *scope
-	statement *syntax.Node
-	node      *syntax.Node          // nil for templates of the whole statement
+	statement *python.Node
+	node      *python.Node          // nil for templates of the whole statement
 	variables []term                // in reach, likeliest first
-	soleUses  []*syntax.Node        // names that the function reads in this statement alone
-	borrowed  func() []*syntax.Node // borrowable, worked out once
+	soleUses  []*python.Node        // names that the function reads in this statement alone
+	borrowed  func() []*python.Node // borrowable, worked out once
 	sink      Sink
 
 	mistyped bool // it raised an error about the type of a value
@@ -32,7 +32,7 @@ type site struct {
 	weakness string
 }
 
-func (p *Project) site(path string, statement *syntax.Node, sink Sink) site {
+func (p *Project) site(path string, statement *python.Node, sink Sink) site {
 	m := p.modules[path]
 	sc := p.scopeOf(m, statement)
 	s := site{module: m, project: p, clues: p.clues, scope: sc, statement: statement, soleUses: sc.soleUses(statement), sink: sink, score: 1}
@@ -49,7 +49,7 @@ func (p *Project) site(path string, statement *syntax.Node, sink Sink) site {
 const largeStatement, hugeStatement = 60, 1000
 
 // at narrows the site to one of its statement's nodes.
-func (s site) at(n *syntax.Node, among int) site {
+func (s site) at(n *python.Node, among int) site {
 	s.node = n
 	if bound := s.scope.bound(n); bound != nil {
 		s.variables = slices.Concat(bound, s.variables)
@@ -60,25 +60,25 @@ func (s site) at(n *syntax.Node, among int) site {
 	target := assigned(s.statement)
 	return s.with(
 		when(target != nil && target != n && contains(target, n), "place/in-target"),
-		when(n.Enclosing("Raise") != nil && !s.clues.AboutMessage && !s.crashedHere(), "place/in-raise"))
+		when(n.Enclosing(python.Raise) != nil && !s.clues.AboutMessage && !s.crashedHere(), "place/in-raise"))
 }
 
 // isTested reports whether the tests speak of an entry of a table: of its key, or of its value.
-func (s site) isTested(n *syntax.Node) bool {
-	entry := []*syntax.Node{n}
-	if n.Parent.Is("Dict") {
+func (s site) isTested(n *python.Node) bool {
+	entry := []*python.Node{n}
+	if n.Parent.Is(python.Dict) {
 		all := n.Parent.Children // the keys, then the values
 		entry = append(entry, all[(slices.Index(all, n)+len(all)/2)%len(all)])
 	}
-	return n.Is("Dict", "Set", "List", "Tuple") && isResult(n) || slices.ContainsFunc(entry, func(part *syntax.Node) bool {
+	return n.Is(python.Dict, python.Set, python.List, python.Tuple) && isResult(n) || slices.ContainsFunc(entry, func(part *python.Node) bool {
 		value := part.Attr("value")
 		return s.clues.Lack(part.LastName()) || value != "" && (slices.Contains(s.clues.Strings, value) || slices.Contains(s.clues.Numbers, value))
 	})
 }
 
 // put splices a term over a node, adding the parentheses that it needs and dropping those it does not.
-func (s site) put(n *syntax.Node, with term) Splice {
-	if isSoleArgument(n) && n.Is("GeneratorExp") && n.End == n.Parent.End { // its span is the call's parentheses
+func (s site) put(n *python.Node, with term) Splice {
+	if isSoleArgument(n) && n.Is(python.GeneratorExp) && n.End == n.Parent.End { // its span is the call's parentheses
 		return over(n, "("+with.within(bindLambda)+")")
 	}
 	if !s.parenthesized(n) {
@@ -92,33 +92,33 @@ func (s site) put(n *syntax.Node, with term) Splice {
 
 // spaceBefore keeps a keyword apart from what follows it, as in not(x).
 func (s site) spaceBefore(at int) string {
-	if at > 0 && syntax.IsWordByte(s.Text[at-1]) {
+	if at > 0 && python.IsWordByte(s.Text[at-1]) {
 		return " "
 	}
 	return ""
 }
 
-func isSoleArgument(n *syntax.Node) bool { return n.Field == "args" && len(n.Parent.Children) == 2 }
+func isSoleArgument(n *python.Node) bool { return n.Field == "args" && len(n.Parent.Children) == 2 }
 
-func (s site) parenthesized(n *syntax.Node) bool {
+func (s site) parenthesized(n *python.Node) bool {
 	return strings.HasSuffix(s.Text[:n.Start], "(") && strings.HasPrefix(s.Text[n.End:], ")") && !isSoleArgument(n) && n.Field != "bases"
 }
 
 // span is a node's place with the parentheses around it.
-func (s site) span(n *syntax.Node) (start, end int) {
+func (s site) span(n *python.Node) (start, end int) {
 	if s.parenthesized(n) {
 		return n.Start - 1, n.End + 1
 	}
 	return n.Start, n.End
 }
 
-func (s site) term(n *syntax.Node) term {
+func (s site) term(n *python.Node) term {
 	source := s.Source(n)
 	return term{text: source, binds: nodeBinding(n, source), kind: s.scope.kindOf(n)}
 }
 
 // expected is the kind of value that belongs in the place of a node.
-func (s site) expected(n *syntax.Node) kind {
+func (s site) expected(n *python.Node) kind {
 	own, use := s.scope.kindOf(n), s.scope.kindOfUse(n)
 	if own == unknown || use != unknown && s.mistyped { // then what is there may be of the wrong kind
 		return use
@@ -127,7 +127,7 @@ func (s site) expected(n *syntax.Node) kind {
 }
 
 // between finds a token that lies between two nodes, such as their operator.
-func (s site) between(left, right *syntax.Node, token string) (Splice, bool) {
+func (s site) between(left, right *python.Node, token string) (Splice, bool) {
 	if left.End > right.Start {
 		return Splice{}, false
 	}
@@ -136,7 +136,7 @@ func (s site) between(left, right *syntax.Node, token string) (Splice, bool) {
 }
 
 // function is the def that the statement is in, or nil.
-func (s site) function() *syntax.Node {
+func (s site) function() *python.Node {
 	if s.scope.node.IsFunction() {
 		return s.scope.node
 	}
@@ -149,12 +149,12 @@ func (s site) crashedHere() bool { return s.holdsAny(s.clues.Crashes) }
 // onStack reports whether a failing test's exception passed through this statement.
 func (s site) onStack() bool { return s.holdsAny(s.clues.Stack) }
 
-func (s site) holdsAny(places []report.Place) bool {
+func (s site) holdsAny(places []domain.Place) bool {
 	last := s.statement.EndLine
 	if body := s.statement.Child("body"); body != nil {
 		last = max(body.Line-1, s.statement.Line)
 	}
-	return slices.ContainsFunc(places, func(p report.Place) bool {
+	return slices.ContainsFunc(places, func(p domain.Place) bool {
 		return p.Path == s.Path && s.statement.Line <= p.Line && p.Line <= last
 	})
 }

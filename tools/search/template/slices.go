@@ -3,18 +3,18 @@ package template
 import (
 	"slices"
 
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // addSlice takes a part of a sequence where all of it was used.
-func addSlice(s site, n *syntax.Node) {
-	if !s.isWrappable(n) || isCondition(n) || !n.Is("Name", "Attribute", "Call", "Subscript") || n.Parent.Is("Attribute") ||
+func addSlice(s site, n *python.Node) {
+	if !s.isWrappable(n) || isCondition(n) || !n.Is(python.Name, python.Attribute, python.Call, python.Subscript) || n.Parent.Is(python.Attribute) ||
 		slices.Contains([]string{"range", "enumerate", "zip", "reversed"}, n.LastName()) || n.Parent.LastName() == "len" {
 		return
 	}
 	value := s.term(n)
-	s = s.with(s.expected(n).fit(sequence, text), when(n.Parent.Is("Subscript") && n.Field == "value", "add-slice/sliced-already"))
+	s = s.with(s.expected(n).fit(sequence, text), when(n.Parent.Is(python.Subscript) && n.Field == "value", "add-slice/sliced-already"))
 	if !s.promising() {
 		return
 	}
@@ -30,11 +30,11 @@ func addSlice(s site, n *syntax.Node) {
 }
 
 // changeSlice adds, drops and swaps the bounds of a slice, or makes a slice of an index.
-func changeSlice(s site, n *syntax.Node) {
-	if n.Field != "slice" || n.Is("Tuple") {
+func changeSlice(s site, n *python.Node) {
+	if n.Field != "slice" || n.Is(python.Tuple) {
 		return
 	}
-	if !n.Is("Slice") {
+	if !n.Is(python.Slice) {
 		for _, slice := range []string{s.Source(n) + ":", ":" + s.Source(n)} {
 			s.offer("take a slice", over(n, slice), is("slice/for-index"), s.scope.kindOf(n).fit(number))
 		}

@@ -2,6 +2,8 @@ package template
 
 import (
 	"strings"
+
+	"patchpilot/tools/python"
 )
 
 // protocols holds, for Python's complaint that a class lacks a special method, the way to hand
@@ -21,7 +23,7 @@ var protocols = []struct{ complaint, signature, body string }{
 // addSpecialMethod gives a class the special method that an error asks for.
 func addSpecialMethod(s site) {
 	class := s.statement
-	if !class.Is("ClassDef") || !s.clues.Say(class.Attr("name")+"'") {
+	if !class.Is(python.ClassDef) || !s.clues.Say(class.Attr("name")+"'") {
 		return
 	}
 	last := class.Children[0]

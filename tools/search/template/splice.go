@@ -3,8 +3,9 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/report"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // Splice replaces the bytes from Start up to End.
@@ -13,22 +14,22 @@ type Splice struct {
 	Text       string
 }
 
-func over(n *syntax.Node, text string) Splice { return Splice{n.Start, n.End, text} }
+func over(n *python.Node, text string) Splice { return Splice{n.Start, n.End, text} }
 func insert(at int, text string) Splice       { return Splice{at, at, text} }
 
 // Edits spells splices as edits of the whole lines that they touch, so that two ways to the same
 // text are equal. It leaves out lines that stay as they were.
-func Edits(path, text string, splices []Splice) []report.Edit {
-	var edits []report.Edit
+func Edits(path, text string, splices []Splice) []domain.Edit {
+	var edits []domain.Edit
 	for len(splices) > 0 {
-		start := syntax.LineStart(text, splices[0].Start)
+		start := patch.LineStart(text, splices[0].Start)
 		lines, done, end := "", start, start
 		for ; len(splices) > 0 && (end == start || splices[0].Start < end); splices = splices[1:] {
 			lines, done = lines+text[done:splices[0].Start]+splices[0].Text, splices[0].End
-			end = min(syntax.LineEnd(text, done)+1, len(text))
+			end = min(patch.LineEnd(text, done)+1, len(text))
 		}
 		if lines += text[done:end]; lines != text[start:end] {
-			edits = append(edits, report.Edit{Path: path, Line: 1 + strings.Count(text[:start], "\n"), Old: text[start:end], New: lines})
+			edits = append(edits, domain.Edit{Path: path, Line: 1 + strings.Count(text[:start], "\n"), Old: text[start:end], New: lines})
 		}
 	}
 	return edits

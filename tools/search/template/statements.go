@@ -5,22 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 func deleteStatement(s site) {
 	n := s.statement
 	list, _ := siblings(n)
-	if !s.standsAlone(n) || n.IsFunction() || n.Is("ClassDef", "Import", "ImportFrom", "Pass") || s.function() == nil {
+	if !s.standsAlone(n) || n.IsFunction() || n.Is(python.ClassDef, python.Import, python.ImportFrom, python.Pass) || s.function() == nil {
 		return
 	}
 	lines := s.lines(n)
 	if len(list) > 1 {
 		s.offer("delete a statement", Splice{lines.Start - 1, lines.End, ""}, when(isCompound(n), "delete/block"))
 	}
-	if body := n.List("body"); n.Is("If") && n.Child("orelse") == nil && s.standsAlone(body[0]) && !body[len(body)-1].Is(jumpKinds...) {
-		lines.Text = syntax.Reindent(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
+	if body := n.List("body"); n.Is(python.If) && n.Child("orelse") == nil && s.standsAlone(body[0]) && !body[len(body)-1].Is(jumpKinds...) {
+		lines.Text = patch.Reindent(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
 		s.offer("do it unconditionally", lines, is("delete/condition"))
 	}
 }
@@ -57,15 +58,15 @@ func reindent(s site) {
 	}
 	list, i := siblings(n)
 	own := s.lines(n)
-	moved := func(like *syntax.Node) string { return syntax.Reindent(own.Text, s.indent(n), s.indent(like)) }
+	moved := func(like *python.Node) string { return patch.Reindent(own.Text, s.indent(n), s.indent(like)) }
 	removed := Splice{own.Start - 1, own.End, ""}
 	if !block.IsFunction() && len(list) > 1 {
 		const idea = "move a statement out of its block"
 		if i == len(list)-1 && n.End == block.End {
 			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"),
-				when(n.Is("Return") && block.Is(loopKinds...), "reindent/return-in-loop"))
+				when(n.Is(python.Return) && block.Is(loopKinds...), "reindent/return-in-loop"))
 		} else if s.standsAlone(block) && !n.Is(jumpKinds...) {
-			s.offerAll(idea, []Splice{removed, insert(syntax.LineEnd(s.Text, block.End), "\n"+moved(block))})
+			s.offerAll(idea, []Splice{removed, insert(patch.LineEnd(s.Text, block.End), "\n"+moved(block))})
 		}
 		if s.standsAlone(block) && !n.Is(jumpKinds...) {
 			s.offerAll(idea, []Splice{insert(s.lines(block).Start, moved(block)+"\n"), removed}, when(i == 0, "reindent/first"))
@@ -75,7 +76,7 @@ func reindent(s site) {
 		above = above.Children[len(above.Children)-1]
 		if above.IsStatement() && s.standsAlone(above) {
 			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)},
-				is("reindent/inwards"), when(n.Is("Return"), "reindent/return-inwards"))
+				is("reindent/inwards"), when(n.Is(python.Return), "reindent/return-inwards"))
 		}
 	}
 	for places := 1; places <= 2; places++ {
@@ -95,18 +96,18 @@ func changeJump(s site) {
 	jump := func(code string, more ...features) { s.offer("leave in another way", over(n, code), more...) }
 	inLoop := enclosingLoop(n) != nil
 	switch {
-	case n.Is("Break", "Continue"):
-		jump(either(n.Is("Break"), "continue", "break"), is("jump/within-loop"))
+	case n.Is(python.Break, python.Continue):
+		jump(either(n.Is(python.Break), "continue", "break"), is("jump/within-loop"))
 		jump("return", is("jump/return"))
-	case n.Is("Return", "Pass", "Raise") && inLoop:
-		stay := is(either(n.Child("value") == nil && !n.Is("Raise"), "jump/for-bare", "jump/for-value"))
+	case n.Is(python.Return, python.Pass, python.Raise) && inLoop:
+		stay := is(either(n.Child("value") == nil && !n.Is(python.Raise), "jump/for-bare", "jump/for-value"))
 		jump("continue", stay)
 		jump("break", stay)
 	}
-	if n.Is("Pass", "Continue", "Return") && n.Enclosing("ExceptHandler") != nil {
+	if n.Is(python.Pass, python.Continue, python.Return) && n.Enclosing(python.ExceptHandler) != nil {
 		jump("raise", is("jump/reraise"), when(len(s.clues.Expected) > 0, "jump/error-wanted"))
 	}
-	if value := n.Child("value"); n.Is("Return") && value != nil {
+	if value := n.Child("value"); n.Is(python.Return) && value != nil {
 		if inLoop || s.isGenerator() {
 			s.offer("yield it", over(n, "yield "+s.Source(value)), is("jump/yield"))
 		}
@@ -114,9 +115,9 @@ func changeJump(s site) {
 			s.offer("raise it", over(n, "raise "+s.Source(value)), is("jump/returned-error"))
 		}
 	}
-	if n.Is("Return", "Pass") && n.Child("value") == nil || n.Is("Raise") && len(s.clues.Expected) == 0 && s.crashedHere() {
+	if n.Is(python.Return, python.Pass) && n.Child("value") == nil || n.Is(python.Raise) && len(s.clues.Expected) == 0 && s.crashedHere() {
 		for _, value := range s.results() {
-			s.offer("return a value", over(n, "return "+value.text), is("jump/value"), value.features, when(n.Is("Raise"), "jump/value-for-raise"))
+			s.offer("return a value", over(n, "return "+value.text), is("jump/value"), value.features, when(n.Is(python.Raise), "jump/value-for-raise"))
 		}
 	}
 }
@@ -130,13 +131,13 @@ func changeBranching(s site) {
 	switch {
 	case s.isElif(n):
 		keyword("elif", "if", "branching/unchained")
-	case n.Is("While"):
+	case n.Is(python.While):
 		keyword("while", "if", "branching/once")
-	case n.Is("If"):
+	case n.Is(python.If):
 		if n.Child("orelse") == nil {
 			keyword("if", "while", "branching/repeated")
 		}
-		if n.Sibling(-1).Is("If") {
+		if n.Sibling(-1).Is(python.If) {
 			keyword("if", "elif", "branching/chained")
 		}
 	}
@@ -154,7 +155,7 @@ func changeAssignment(s site) {
 	n := s.statement
 	target, value := assigned(n), n.Child("value")
 	switch {
-	case n.Is("AugAssign"):
+	case n.Is(python.AugAssign):
 		if token, found := s.between(target, value, symbolOf(n)+"="); found {
 			for _, other := range append(otherOperators(symbolOf(n)), term{features: is("assignment/plain")}) {
 				token.Text = other.text + "="
@@ -166,18 +167,18 @@ func changeAssignment(s site) {
 			is("assignment/unshared"), s.scope.kindOf(target).fit(sequence))
 		prepended := binary(s.term(value), symbolOf(n), s.term(target))
 		s.offer("add at the front", over(n, s.Source(target)+" = "+prepended.text), is("assignment/at-front"), s.scope.kindOf(target).fit(text, sequence))
-	case n.Is("Assign") && !target.Is("Tuple"):
-		known := !target.Is("Name") || s.scope.variable(target.Attr("id")) != nil && s.scope.variable(target.Attr("id")).set != target
+	case n.Is(python.Assign) && !target.Is(python.Tuple):
+		known := !target.Is(python.Name) || s.scope.variable(target.Attr("id")) != nil && s.scope.variable(target.Attr("id")).set != target
 		if token, found := s.between(target, value, "="); found && known {
 			for _, token.Text = range []string{"+=", "-=", "*=", "|=", "/="} {
 				s.offer("change an assignment", token, s.variant(token.Text), when(enclosingLoop(n) == nil, "assignment/outside-loop"))
 			}
 		}
-	case n.Is("Expr") && symbolOf(value) == "==":
+	case n.Is(python.Expr) && symbolOf(value) == "==":
 		if token, found := s.between(value.Children[0], value.Children[1], "=="); found {
 			s.offer("assign instead of comparing", Splice{token.Start, token.End, "="}, is("assignment/for-comparison"))
 		}
-	case n.Is("Expr") && len(items(value)) == 1 && value.Child("func").Attr("attr") == "append":
+	case n.Is(python.Expr) && len(items(value)) == 1 && value.Child("func").Attr("attr") == "append":
 		owner, argument := s.Source(value.Child("func").Child("value")), s.Source(items(value)[0])
 		s.offer("add at the front", over(n, owner+".insert(0, "+argument+")"), is("assignment/at-front"))
 	}
@@ -187,20 +188,20 @@ func changeAssignment(s site) {
 func keepResult(s site) {
 	n, value := s.statement, s.statement.Child("value")
 	owner := value.Child("func").Child("value")
-	if n.Is("Assign", "Return") && value.LastName() == "sort" && owner != nil { // it sorts in place and gives None
+	if n.Is(python.Assign, python.Return) && value.LastName() == "sort" && owner != nil { // it sorts in place and gives None
 		arguments := []term{s.term(owner)}
 		for _, item := range items(value) {
 			arguments = append(arguments, atom(s.Source(item)))
 		}
 		s.replace(value, call("sorted", arguments...), "keep the result", is("result/sorted"))
 	}
-	if !n.Is("Expr") || s.function() == nil || value.Is("Yield", "YieldFrom") {
+	if !n.Is(python.Expr) || s.function() == nil || value.Is(python.Yield, python.YieldFrom) {
 		return
 	}
-	pure := !value.Is("Call", "Await") || resultKinds[value.LastName()] != unknown || value.LastName() == "replace"
+	pure := !value.Is(python.Call, python.Await) || resultKinds[value.LastName()] != unknown || value.LastName() == "replace"
 	s.offer("return the result", insert(n.Start, "return "), when(n.Sibling(1) == nil, "result/last"),
 		when(pure || s.clues.Say("None"), "result/wanted"))
-	for _, subject := range []*syntax.Node{owner, value.Child("args"), value.Child("left")} {
+	for _, subject := range []*python.Node{owner, value.Child("args"), value.Child("left")} {
 		if subject.DottedName() != "" && !isReceiver(subject) {
 			s.offer("keep the result", insert(n.Start, subject.DottedName()+" = "), when(pure, "result/pure"))
 		}
@@ -208,11 +209,11 @@ func keepResult(s site) {
 	if strings.HasSuffix(value.LastName(), "Error") {
 		s.offer("raise it", insert(n.Start, "raise "), is("result/error"))
 	}
-	if value.Is("Call") && s.isGenerator() {
+	if value.Is(python.Call) && s.isGenerator() {
 		s.offer("yield the results", insert(n.Start, "yield from "), is("result/yielded"))
 	}
 }
 
 func (s site) isGenerator() bool {
-	return slices.ContainsFunc(s.scope.nodes, func(n *syntax.Node) bool { return n.Is("Yield", "YieldFrom") })
+	return slices.ContainsFunc(s.scope.nodes, func(n *python.Node) bool { return n.Is(python.Yield, python.YieldFrom) })
 }

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // literal is the source of a string in one pair of quotes.
@@ -21,8 +20,8 @@ const longestLiteral = 400
 
 var literalStart = regexp.MustCompile(`^([a-zA-Z]{0,2})("""|'''|"|')`)
 
-func (s site) literalOf(n *syntax.Node) (literal, bool) {
-	if !n.Is("JoinedStr") && (!n.Is("Constant") || s.scope.kindOf(n) != text) {
+func (s site) literalOf(n *python.Node) (literal, bool) {
+	if !n.Is(python.JoinedStr) && (!n.Is(python.Constant) || s.scope.kindOf(n) != text) {
 		return literal{}, false
 	}
 	source := s.Source(n)
@@ -46,7 +45,7 @@ func (l literal) with(body string) Splice { return Splice{l.start, l.end, body} 
 
 var separators = []string{" ", "", ",", ", ", "\n", "-", "_", ".", "/", ":", "\r", "\t", "\r\n", ";", "="}
 
-func changeString(s site, n *syntax.Node) {
+func changeString(s site, n *python.Node) {
 	const idea = "change a string"
 	if s.isBlamedNone(n) {
 		s := s.with(is("string/for-blamed-none"), s.expected(n).fit(text))
@@ -63,15 +62,15 @@ func changeString(s site, n *syntax.Node) {
 	}
 	s.followDifferences(l)
 	for _, wanted := range s.clues.Expected {
-		if wanted.Message != "" && n.Enclosing("Raise") != nil {
+		if wanted.Message != "" && n.Enclosing(python.Raise) != nil {
 			s.offer("use the expected message", l.with(l.spell(wanted.Message)), is("string/message"))
 		}
 	}
-	if n.Is("JoinedStr") || s.isPattern(n) {
+	if n.Is(python.JoinedStr) || s.isPattern(n) {
 		return
 	}
 	value := n.Attr("value")
-	if !slices.ContainsFunc([]byte(value), syntax.IsWordByte) && len(l.body) <= 4 {
+	if !slices.ContainsFunc([]byte(value), python.IsWordByte) && len(l.body) <= 4 {
 		for i, other := range separators {
 			inTest := when(other != "" && slices.Contains(s.clues.Characters(), other), "string/separator-in-test")
 			s.offer("use another separator", l.with(l.spell(other)), is("string/separator"), position(float64(1+i)), inTest)
@@ -103,7 +102,7 @@ func (s site) followDifferences(l literal) {
 		if got == "" {
 			for at := range len(l.body) + 1 {
 				edge := at == 0 || at == len(l.body)
-				if edge || len(want) <= 2 || syntax.IsWordByte(l.body[at-1]) != syntax.IsWordByte(l.body[at]) {
+				if edge || len(want) <= 2 || python.IsWordByte(l.body[at-1]) != python.IsWordByte(l.body[at]) {
 					s.offer(idea, insert(l.start+at, want), is("string/inserted"), when(edge, "string/at-edge"))
 				}
 			}
@@ -123,13 +122,13 @@ func (s site) followDifferences(l literal) {
 }
 
 // replaceText adds a step that replaces, or strips, the character that a test trips over.
-func replaceText(s site, n *syntax.Node) {
+func replaceText(s site, n *python.Node) {
 	if !s.isWrappable(n) || !isResult(n) && n.LastName() != "replace" {
 		return
 	}
 	s = s.with(s.expected(n).fit(text), when(n.LastName() == "replace", "replace/chained"))
 	for _, d := range s.clues.Differences {
-		if len(d.Got) == 0 || len(d.Got) > 2 || len(d.Want) > 6 || syntax.IsWordByte(d.Got[0]) {
+		if len(d.Got) == 0 || len(d.Got) > 2 || len(d.Want) > 6 || python.IsWordByte(d.Got[0]) {
 			continue
 		}
 		got := s.literal(d.Got)
@@ -142,14 +141,14 @@ func replaceText(s site, n *syntax.Node) {
 }
 
 // otherStrings are the literals of the module and of the tests that may have been meant for a value.
-func (s site) otherStrings(n *syntax.Node, value string) []term {
+func (s site) otherStrings(n *python.Node, value string) []term {
 	var others []term
 	add := func(other string, origin ...features) {
 		if len(other) > longestReused || other == value {
 			return
 		}
 		others = append(others, term{text: other}.with(origin...))
-		if closeness := max(naming.Resemblance(value, other), naming.Kinship(value, other)); closeness >= 0.5 {
+		if closeness := max(python.TextSimilarity(value, other), python.NameSimilarity(value, other)); closeness >= 0.5 {
 			others = append(others, term{text: other}.with(is("string/alike"), likeness(closeness)))
 		}
 	}
@@ -160,8 +159,8 @@ func (s site) otherStrings(n *syntax.Node, value string) []term {
 			add(other.Attr("value"), is("string/in-file"))
 		}
 	}
-	for _, other := range slices.Concat(s.clues.Strings, s.clues.Missing, naming.Fellows(naming.Opposites, value)) {
-		if n.Parent.Is("Compare") && naming.Resemblance(value, other) < 0.5 { // that would branch on the test's own input
+	for _, other := range slices.Concat(s.clues.Strings, s.clues.Missing, python.Alternatives(python.OppositeWords, value)) {
+		if n.Parent.Is(python.Compare) && python.TextSimilarity(value, other) < 0.5 { // that would branch on the test's own input
 			continue
 		}
 		add(other, is("string/from-test"))

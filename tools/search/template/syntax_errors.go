@@ -3,7 +3,8 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 const linesAbove = 3
 
 // Mend gives the sink fixes for a file that does not compile. Most will not compile either.
-func (p *Project) Mend(file *syntax.Module, sink Sink) {
+func (p *Project) Mend(file *python.Module, sink Sink) {
 	lines := strings.SplitAfter(file.Text, "\n")
 	blamed := min(max(file.Err.Line, 1), len(lines))
 	s := site{module: &module{Module: file, step: "    "}, project: p, sink: sink, score: 1}.using("syntax")
@@ -33,7 +34,7 @@ func (p *Project) Mend(file *syntax.Module, sink Sink) {
 	}
 	start := len(strings.Join(lines[:blamed-1], ""))
 	// The interpreter may notice a mistake some lines after it, or blame the line that opened a bracket.
-	for at, seen := start, 0; seen <= linesAbove; at = syntax.LineStart(file.Text, at-1) {
+	for at, seen := start, 0; seen <= linesAbove; at = patch.LineStart(file.Text, at-1) {
 		if s.with(position(float64(seen))).mendLine(at) {
 			seen++
 		}
@@ -41,7 +42,7 @@ func (p *Project) Mend(file *syntax.Module, sink Sink) {
 			break
 		}
 	}
-	for at, seen := syntax.LineEnd(file.Text, start)+1, 1; at < len(file.Text) && seen <= 2*linesAbove; at, seen = syntax.LineEnd(file.Text, at)+1, seen+1 {
+	for at, seen := patch.LineEnd(file.Text, start)+1, 1; at < len(file.Text) && seen <= 2*linesAbove; at, seen = patch.LineEnd(file.Text, at)+1, seen+1 {
 		s.with(is("syntax/below"), position(float64(seen-1))).mendLine(at)
 	}
 }
@@ -49,8 +50,8 @@ func (p *Project) Mend(file *syntax.Module, sink Sink) {
 // mendLine offers fixes for the line that starts at an offset, and reports whether it holds code.
 func (s site) mendLine(start int) bool {
 	const idea = "mend the syntax"
-	line := s.Text[start:syntax.LineEnd(s.Text, start)]
-	spans := syntax.Tokens(line)
+	line := s.Text[start:patch.LineEnd(s.Text, start)]
+	spans := python.Tokens(line)
 	if len(spans) == 0 {
 		return false
 	}
@@ -65,7 +66,7 @@ func (s site) mendLine(start int) bool {
 			s.offer(idea, insert(from, mark), is("syntax/opened"))
 		}
 		token := s.Text[from:to]
-		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(syntax.IsWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
+		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(python.IsWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
 		for _, keyword := range s.nearest(token, keywords) {
 			s.offer(idea, Splice{from, to, keyword.text}, is("syntax/keyword"), keyword.features)
 		}
@@ -76,19 +77,19 @@ func (s site) mendLine(start int) bool {
 
 // mendIndent lines a line up with those above it, alone or with the rest of its block.
 func (s site) mendIndent(start int, line string) {
-	own := syntax.Indent(line)
-	end := syntax.LineEnd(s.Text, start)
+	own := patch.Indent(line)
+	end := patch.LineEnd(s.Text, start)
 	for end < len(s.Text) && strings.HasPrefix(s.Text[end+1:], own) && own != "" {
-		end = syntax.LineEnd(s.Text, end+1)
+		end = patch.LineEnd(s.Text, end+1)
 	}
 	var levels []string
 	for at := start; at > 0 && len(levels) < mostItems; {
-		at = syntax.LineStart(s.Text, at-1)
-		if above := s.Text[at:syntax.LineEnd(s.Text, at)]; strings.TrimSpace(above) != "" {
+		at = patch.LineStart(s.Text, at-1)
+		if above := s.Text[at:patch.LineEnd(s.Text, at)]; strings.TrimSpace(above) != "" {
 			if strings.HasSuffix(above, ":") {
-				levels = appendNew(levels, syntax.Indent(above)+s.step)
+				levels = appendNew(levels, patch.Indent(above)+s.step)
 			}
-			if levels = appendNew(levels, syntax.Indent(above)); syntax.Indent(above) == "" {
+			if levels = appendNew(levels, patch.Indent(above)); patch.Indent(above) == "" {
 				break
 			}
 		}
@@ -96,6 +97,6 @@ func (s site) mendIndent(start int, line string) {
 	for i, level := range levels {
 		s := s.with(is("syntax/indent"), when(strings.Contains(s.Err.Message, "indent"), "syntax/indent-in-error"), position(float64(i)))
 		s.offer("mend the indentation", Splice{start, start + len(own), level})
-		s.offer("mend the indentation", Splice{start, end, syntax.Reindent(s.Text[start:end], own, level)}, is("syntax/indent-block"))
+		s.offer("mend the indentation", Splice{start, end, patch.Reindent(s.Text[start:end], own, level)}, is("syntax/indent-block"))
 	}
 }

@@ -6,15 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/tools/naming"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 var word = regexp.MustCompile(`[A-Za-z_]\w*`)
 
 // addEntry adds what a table, a list of choices or a tuple of types leaves out.
-func addEntry(s site, n *syntax.Node) {
+func addEntry(s site, n *python.Node) {
 	const idea = "add a missing entry"
 	if symbolOf(n.Parent) == "==" && isString(n) && n.Field == "comparators" {
 		for _, key := range s.absentKeys([]string{n.Attr("value")}) {
@@ -23,7 +22,7 @@ func addEntry(s site, n *syntax.Node) {
 		}
 	}
 	keys := n.List("keys")
-	if n.Is("List", "Tuple", "Set") {
+	if n.Is(python.List, python.Tuple, python.Set) {
 		keys = items(n)
 	}
 	if len(keys) == 0 || !isString(keys[0]) || !isString(keys[len(keys)-1]) || !s.promising() {
@@ -35,7 +34,7 @@ func addEntry(s site, n *syntax.Node) {
 	}
 	for _, key := range s.absentKeys(present) {
 		at := placeInOrder(present, key.text)
-		if !n.Is("Dict") {
+		if !n.Is(python.Dict) {
 			s.offer(idea, s.adding(n, at, s.literal(key.text)), is("entry/in-list"), key.features)
 			continue
 		}
@@ -52,13 +51,13 @@ func addEntry(s site, n *syntax.Node) {
 }
 
 // addType lets isinstance accept one more type, or another.
-func addType(s site, n *syntax.Node) {
+func addType(s site, n *python.Node) {
 	if n.Parent.LastName() != "isinstance" || n.Field != "args" || n.Sibling(-1) == nil {
 		return
 	}
 	classes := strings.Fields("tuple list float int str bytes set dict bool bytearray frozenset")
 	for _, definition := range s.definitions {
-		if name := definition.Attr("name"); definition.Is("ClassDef") && (s.clues.Use(name) || s.clues.Say(name)) {
+		if name := definition.Attr("name"); definition.Is(python.ClassDef) && (s.clues.Use(name) || s.clues.Say(name)) {
 			classes = append(classes, name)
 		}
 	}
@@ -72,9 +71,9 @@ func addType(s site, n *syntax.Node) {
 }
 
 // addMember adds to a list of a module's or an enum's members one more of them.
-func addMember(s site, n *syntax.Node) {
+func addMember(s site, n *python.Node) {
 	listed := n.List("elts")
-	if len(listed) == 0 || n.Attr("ctx") == "Store" || !listed[len(listed)-1].Is("Attribute") {
+	if len(listed) == 0 || n.Attr("ctx") == "Store" || !listed[len(listed)-1].Is(python.Attribute) {
 		return
 	}
 	owner := listed[len(listed)-1].Child("value")
@@ -142,7 +141,7 @@ func placeInOrder(keys []string, key string) int {
 }
 
 // entryValues are the commonest values of a table, a variable named like the key, and the tests' values.
-func (s site) entryValues(values []*syntax.Node, key string) []term {
+func (s site) entryValues(values []*python.Node, key string) []term {
 	counts := map[string]int{}
 	for _, value := range values {
 		counts[s.Source(value)]++
@@ -152,7 +151,7 @@ func (s site) entryValues(values []*syntax.Node, key string) []term {
 		found = append(found, atom(s.Source(value)).with(rank.Log("entry/share-of-values", float64(counts[s.Source(value)])/float64(len(values)))))
 	}
 	for _, v := range s.variables {
-		if closeness := naming.Kinship(key, v.text); closeness > 0 {
+		if closeness := python.NameSimilarity(key, v.text); closeness > 0 {
 			found = append(found, atom(v.text).with(rank.Log("entry/kinship", closeness)))
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"iter"
 	"slices"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/syntax"
 )
 
 // Fix is one way to change a file.
@@ -37,7 +37,7 @@ type Sink interface {
 }
 
 // template generates one kind of fix, for a whole statement or for each of its nodes.
-type template[F func(site) | func(site, *syntax.Node)] struct {
+type template[F func(site) | func(site, *python.Node)] struct {
 	id       string
 	generate F
 }
@@ -53,7 +53,7 @@ var statementTemplates = []template[func(site)]{
 	{"special-method", addSpecialMethod}, {"own-collection", ownCollection},
 }
 
-var nodeTemplates = []template[func(site, *syntax.Node)]{
+var nodeTemplates = []template[func(site, *python.Node)]{
 	{"operator", changeOperator}, {"comparison", changeComparison}, {"connective", changeConnective}, {"sign", changeSign},
 	{"swap-operands", swapOperands}, {"drop-operand", dropOperand}, {"regroup", regroup},
 	{"number", changeNumber}, {"constant", changeConstant},
@@ -79,10 +79,10 @@ type Project struct {
 	// failure is appended as a closure over it.
 	templates []template[func(site)]
 	ranker    *rank.Ranker // only to leave out what is too unlikely
-	resolver  *syntax.Resolver
+	resolver  *python.Resolver
 	clues     *failure.Clues
-	lines     []report.Suspect   // for the values that were seen on them
-	suspect   []*syntax.Module   // the files that were added
+	lines     []domain.Suspect   // for the values that were seen on them
+	suspect   []*python.Module   // the files that were added
 	modules   map[string]*module // the same, by path
 	sources   iter.Seq2[string, string]
 	words     []string          // every attribute and definition in sources, once needed
@@ -91,7 +91,7 @@ type Project struct {
 
 // NewProject returns a project with no file yet. Sources yields the path and text of all its Python
 // files; it is read only if an error names something that is missing.
-func NewProject(ranker *rank.Ranker, resolver *syntax.Resolver, clues *failure.Clues, lines []report.Suspect, sources iter.Seq2[string, string]) *Project {
+func NewProject(ranker *rank.Ranker, resolver *python.Resolver, clues *failure.Clues, lines []domain.Suspect, sources iter.Seq2[string, string]) *Project {
 	return &Project{
 		templates: slices.Clone(statementTemplates), ranker: ranker, resolver: resolver, clues: clues, lines: lines, sources: sources,
 		modules: map[string]*module{}, homes: map[string]string{},
@@ -99,12 +99,12 @@ func NewProject(ranker *rank.Ranker, resolver *syntax.Resolver, clues *failure.C
 }
 
 // Add makes a file one in which fixes are sought. It must compile, and its lines must end in \n alone.
-func (p *Project) Add(file *syntax.Module) {
+func (p *Project) Add(file *python.Module) {
 	p.suspect, p.modules[file.Path] = append(p.suspect, file), newModule(file)
 }
 
 // Fixes gives the sink every fix for a statement of a file that was added, in a repeatable order.
-func (p *Project) Fixes(path string, statement *syntax.Node, sink Sink) {
+func (p *Project) Fixes(path string, statement *python.Node, sink Sink) {
 	if isDocstring(statement) {
 		return
 	}
@@ -126,6 +126,6 @@ func (p *Project) Fixes(path string, statement *syntax.Node, sink Sink) {
 }
 
 // Moves is Fixes for a statement that the failing tests skip: all that can help is to move it.
-func (p *Project) Moves(path string, statement *syntax.Node, sink Sink) {
+func (p *Project) Moves(path string, statement *python.Node, sink Sink) {
 	reindent(p.site(path, statement, sink).using("reindent"))
 }

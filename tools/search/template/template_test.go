@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/report"
+	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
-	"patchpilot/tools/syntax"
 	"patchpilot/tools/testkit"
 )
 
@@ -52,10 +52,10 @@ func apply(text string, splices []template.Splice) string {
 	return text
 }
 
-func newParser(t *testing.T) func(text string) *syntax.File {
-	parser := syntax.NewParser(testkit.Python(t).Path)
+func newParser(t *testing.T) func(text string) *python.File {
+	parser := python.NewParser(testkit.Python(t).Path)
 	t.Cleanup(parser.Close)
-	return func(text string) *syntax.File {
+	return func(text string) *python.File {
 		file, err := parser.Parse(t.Context(), text)
 		testkit.Must(t, err)
 		return file
@@ -63,9 +63,9 @@ func newParser(t *testing.T) func(text string) *syntax.File {
 }
 
 // fixesOf returns the fixes for every statement of a file, likeliest first.
-func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *failure.Clues, others map[string]string) []template.Fix {
+func fixesOf(ranker *rank.Ranker, file *python.File, clues *failure.Clues, others map[string]string) []template.Fix {
 	var fixes collector
-	resolver := syntax.NewResolver(nil, func(string) *syntax.File { return file })
+	resolver := python.NewResolver(nil, func(string) *python.File { return file })
 	project := template.NewProject(ranker, resolver, clues, nil, maps.All(others))
 	if file.Err != nil {
 		project.Mend(resolver.Module("shop/cart.py"), &fixes)
@@ -81,12 +81,12 @@ func fixesOf(ranker *rank.Ranker, file *syntax.File, clues *failure.Clues, other
 	return fixes
 }
 
-func (b bug) clues(line int, parse func(string) *syntax.File) *failure.Clues {
+func (b bug) clues(line int, parse func(string) *python.File) *failure.Clues {
 	exception, _, _ := strings.Cut(b.failure, ":")
-	test := report.Test{ID: "test.py::test", Place: report.Place{Path: "test.py", Line: 1}, Exception: exception, Message: b.failure}
-	test.Frames = []report.Frame{{Place: report.Place{Path: "test.py", Line: 2}}, {Place: report.Place{Path: "shop/cart.py", Line: line}}}
+	test := domain.Test{ID: "test.py::test", Place: domain.Place{Path: "test.py", Line: 1}, Exception: exception, Message: b.failure}
+	test.Frames = []domain.Frame{{Place: domain.Place{Path: "test.py", Line: 2}}, {Place: domain.Place{Path: "shop/cart.py", Line: line}}}
 	source := parse("def test():\n    " + cmp.Or(b.test, "pass") + "\n")
-	return failure.Read(syntax.NewResolver(nil, func(string) *syntax.File { return source }), test)
+	return failure.Read(python.NewResolver(nil, func(string) *python.File { return source }), test)
 }
 
 // The exact text is asked for, so each case also checks parentheses, quotes and indentation. It must

@@ -3,7 +3,7 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // binding is how tightly an expression holds together, as in Python's table of precedence.
@@ -61,7 +61,7 @@ func bindingOf(symbol string) binding {
 }
 
 // symbolOf spells the operator of a node; it is "" for a chain of comparisons.
-func symbolOf(n *syntax.Node) string { return symbols[n.Attr("op")+n.Attr("ops")] }
+func symbolOf(n *python.Node) string { return symbols[n.Attr("op")+n.Attr("ops")] }
 
 // term is the text of an expression, with what is needed to put it in another place.
 type term struct {
@@ -137,26 +137,26 @@ func choice(value, condition, otherwise term) term {
 	return term{text: text, binds: bindIf}
 }
 
-func nodeBinding(n *syntax.Node, source string) binding {
+func nodeBinding(n *python.Node, source string) binding {
 	switch n.Kind {
-	case "BinOp", "BoolOp":
+	case python.BinOp, python.BoolOp:
 		return bindingOf(symbolOf(n))
-	case "Compare":
+	case python.Compare:
 		return bindCompare
-	case "UnaryOp":
+	case python.UnaryOp:
 		if n.Attr("op") == "Not" {
 			return bindNot
 		}
 		return bindSign
-	case "IfExp":
+	case python.IfExp:
 		return bindIf
-	case "Lambda":
+	case python.Lambda:
 		return bindLambda
-	case "Await":
+	case python.Await:
 		return bindAwait
-	case "NamedExpr", "Yield", "YieldFrom":
+	case python.NamedExpr, python.Yield, python.YieldFrom:
 		return bindTuple
-	case "Tuple":
+	case python.Tuple:
 		if !strings.HasPrefix(source, "(") || !strings.HasSuffix(source, ")") {
 			return bindTuple
 		}
@@ -165,21 +165,21 @@ func nodeBinding(n *syntax.Node, source string) binding {
 }
 
 // slotBinding is the least binding that the place of a node takes without parentheses.
-func slotBinding(n *syntax.Node) binding {
+func slotBinding(n *python.Node) binding {
 	switch parent := n.Parent; {
-	case parent.Is("BinOp", "BoolOp", "Compare"):
+	case parent.Is(python.BinOp, python.BoolOp, python.Compare):
 		left, right := operandBindings(bindingOf(symbolOf(parent)))
 		if n.Field == "left" {
 			return left
 		}
 		return right
-	case parent.Is("UnaryOp"):
+	case parent.Is(python.UnaryOp):
 		return nodeBinding(parent, "")
-	case parent.Is("Attribute", "Subscript", "Await") && n.Field == "value", n.Field == "func":
+	case parent.Is(python.Attribute, python.Subscript, python.Await) && n.Field == "value", n.Field == "func":
 		return bindAtom
-	case parent.Is("IfExp") && n.Field != "orelse", parent.Is("comprehension"):
+	case parent.Is(python.IfExp) && n.Field != "orelse", parent.Is(python.Comprehension):
 		return bindOr
-	case parent.Is("Starred"):
+	case parent.Is(python.Starred):
 		return bindBitOr
 	case isResult(n), n.Field == "slice":
 		return bindTuple

@@ -3,8 +3,7 @@ package template
 import (
 	"strings"
 
-	"patchpilot/tools/naming"
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 var builtinErrors = strings.Fields(`ValueError TypeError KeyError IndexError AttributeError LookupError RuntimeError OSError
@@ -17,7 +16,7 @@ var builtins = append(strings.Fields(`abs all any bool bytes callable chr dict d
 	reversed round set setattr sorted str sum super tuple type zip True False None self`), builtinErrors...)
 
 // standardNames holds, by module, the names that are commonly imported from the standard library.
-var standardNames = naming.Groups(`collections defaultdict deque Counter OrderedDict namedtuple ChainMap,
+var standardNames = python.WordGroups(`collections defaultdict deque Counter OrderedDict namedtuple ChainMap,
 	itertools chain islice product permutations combinations groupby accumulate zip_longest takewhile dropwhile count cycle repeat tee starmap,
 	functools reduce partial wraps lru_cache cache cached_property total_ordering cmp_to_key,
 	typing Any Optional Union Callable Iterable Iterator Sequence Mapping List Dict Set Tuple TypeVar Generic NamedTuple Protocol Literal cast,
@@ -37,7 +36,7 @@ var standardModules = strings.Fields(`abc argparse ast asyncio base64 binascii b
 func (s site) nearest(word string, words []string) []term {
 	var near []term
 	for _, other := range words {
-		closeness := max(naming.Resemblance(word, other), 0.8*naming.Kinship(word, other))
+		closeness := max(python.TextSimilarity(word, other), 0.8*python.NameSimilarity(word, other))
 		if len(word) > 2 && len(other) > 2 && (strings.Contains(word, other) || strings.Contains(other, word)) {
 			closeness = max(closeness, 0.6)
 		}
@@ -55,7 +54,7 @@ func hasWord(code, name string) bool {
 			return false
 		}
 		start, end := from+i, from+i+len(name)
-		if (start == 0 || !syntax.IsWordByte(code[start-1])) && (end == len(code) || !syntax.IsWordByte(code[end])) {
+		if (start == 0 || !python.IsWordByte(code[start-1])) && (end == len(code) || !python.IsWordByte(code[end])) {
 			return true
 		}
 		from = end
@@ -63,4 +62,4 @@ func hasWord(code, name string) bool {
 }
 
 // bareName is a variable as a test would spell it: self._size is size.
-func bareName(name string) string { return strings.TrimLeft(naming.LastPart(name), "_") }
+func bareName(name string) string { return strings.TrimLeft(python.LastPart(name), "_") }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 )
 
 // conversion is a function or method that is often left out, with the kinds that it applies to.
@@ -37,16 +37,16 @@ var (
 )
 
 // isWrappable leaves out literals, conditions and modules, which nobody converts.
-func (s site) isWrappable(n *syntax.Node) bool {
-	return isValue(n) && !n.Is("Constant", "Lambda", "Compare", "JoinedStr") && s.scope.kindOf(n) != boolean && !s.knows(n.Attr("id"))
+func (s site) isWrappable(n *python.Node) bool {
+	return isValue(n) && !n.Is(python.Constant, python.Lambda, python.Compare, python.JoinedStr) && s.scope.kindOf(n) != boolean && !s.knows(n.Attr("id"))
 }
 
-func wrapInCall(s site, n *syntax.Node) {
+func wrapInCall(s site, n *python.Node) {
 	if !s.isWrappable(n) || !s.promising() {
 		return
 	}
 	value := s.term(n)
-	s = s.with(when(n.Parent.Is("Attribute", "Subscript") && n.Field == "value" || isCondition(n), "wrap/owner-or-test"))
+	s = s.with(when(n.Parent.Is(python.Attribute, python.Subscript) && n.Field == "value" || isCondition(n), "wrap/owner-or-test"))
 	for _, wrapper := range wrappers {
 		if wrapper.name != n.LastName() && wrapper.name != n.Parent.LastName() {
 			use := s.scope.kindOfUse(n)
@@ -70,7 +70,7 @@ func wrapInCall(s site, n *syntax.Node) {
 }
 
 // wrapInOwn applies a function of the module's: one that is imported for nothing, or used nearby.
-func (s site) wrapInOwn(n *syntax.Node, value term) {
+func (s site) wrapInOwn(n *python.Node, value term) {
 	var functions []term
 	for _, other := range s.scope.nodes {
 		if callee := other.Child("func"); callee.DottedName() != "" && len(items(other)) == 1 && !slices.Contains(builtins, callee.DottedName()) {
@@ -83,7 +83,7 @@ func (s site) wrapInOwn(n *syntax.Node, value term) {
 		defined := is(either(s.reads[name] == 0 && name[0] == '_', "wrap/unused-helper", "wrap/defined"))
 		if definition.IsFunction() && definition.Parent == s.Root && count == 1 {
 			functions = append(functions, atom(name).with(defined))
-		} else if hasReceiver(definition) && definition.Parent == n.Enclosing("ClassDef") && count == 2 && !isSpecial(name) {
+		} else if hasReceiver(definition) && definition.Parent == n.Enclosing(python.ClassDef) && count == 2 && !isSpecial(name) {
 			functions = append(functions, atom("self."+name).with(defined))
 		}
 	}
@@ -104,13 +104,13 @@ func (s site) wrapInOwn(n *syntax.Node, value term) {
 }
 
 // copyDeeply copies what a value holds as well, where it was shared or copied only on the surface.
-func copyDeeply(s site, n *syntax.Node) {
+func copyDeeply(s site, n *python.Node) {
 	const idea = "copy a value in depth"
 	original, copied := n, s.scope.kindOf(n).fit(collections...)
 	switch name := n.LastName(); {
-	case n.Is("Call") && (name == "dict" || name == "list" || name == "copy"):
+	case n.Is(python.Call) && (name == "dict" || name == "list" || name == "copy"):
 		original, copied = cmp.Or(n.Child("args"), n.Child("func").Child("value")), is("deepcopy/was-shallow")
-	case !isResult(n) || !n.Is("Name", "Attribute"):
+	case !isResult(n) || !n.Is(python.Name, python.Attribute):
 		return
 	}
 	switch {
@@ -124,8 +124,8 @@ func copyDeeply(s site, n *syntax.Node) {
 	}
 }
 
-func addMethod(s site, n *syntax.Node) {
-	if !s.isWrappable(n) || n.Is("List", "Tuple", "Dict", "ListComp", "GeneratorExp") || !s.promising() {
+func addMethod(s site, n *python.Node) {
+	if !s.isWrappable(n) || n.Is(python.List, python.Tuple, python.Dict, python.ListComp, python.GeneratorExp) || !s.promising() {
 		return
 	}
 	value, k := s.term(n), s.expected(n)
@@ -136,12 +136,12 @@ func addMethod(s site, n *syntax.Node) {
 		habit := when(slices.Contains(s.attributes[n.LastName()], method.name), "method/habit")
 		suffix, fit := "."+method.name+"()", matchFeatures[max(k.match(method.of...), value.kind.match(method.of...))]
 		s.replace(n, value.then(suffix), "normalise a value", method.feature(), fit, habit)
-		if other := n.Parent.Child("comparators"); other != nil && n.Field == "left" && k.match(text) >= oneUnknown && !other.Is("Constant") {
+		if other := n.Parent.Child("comparators"); other != nil && n.Field == "left" && k.match(text) >= oneUnknown && !other.Is(python.Constant) {
 			both := []Splice{s.put(n, value.then(suffix)), s.put(other, s.term(other).then(suffix))}
 			s.offerAll("normalise both sides", both, method.feature(), is("method/both-sides"), k.fit(method.of...))
 		}
 	}
-	if attributes := s.attributes[n.LastName()]; !n.Parent.Is("Attribute") {
+	if attributes := s.attributes[n.LastName()]; !n.Parent.Is(python.Attribute) {
 		for _, attribute := range attributes[:min(len(attributes), mostItems)] {
 			s.replace(n, value.then("."+attribute), "use an attribute", is("method/attribute"), k.fit(object))
 		}
@@ -149,15 +149,15 @@ func addMethod(s site, n *syntax.Node) {
 }
 
 // unwrap drops a call, a method, an attribute or a subscript, and keeps what it was applied to.
-func unwrap(s site, n *syntax.Node) {
+func unwrap(s site, n *python.Node) {
 	if !isValue(n) {
 		return
 	}
-	var inner []*syntax.Node
+	var inner []*python.Node
 	switch {
-	case n.Is("Call"):
+	case n.Is(python.Call):
 		inner = append(n.List("args"), n.Child("func").Child("value"))
-	case n.Is("Attribute", "Subscript"), n.Is("List", "Tuple") && len(n.Children) == 1:
+	case n.Is(python.Attribute, python.Subscript), n.Is(python.List, python.Tuple) && len(n.Children) == 1:
 		inner = n.Children[:1]
 	}
 	for _, kept := range inner {
@@ -168,26 +168,26 @@ func unwrap(s site, n *syntax.Node) {
 }
 
 // changeContainer makes a list where there was a generator, a set or a bare value, and the like.
-func changeContainer(s site, n *syntax.Node) {
+func changeContainer(s site, n *python.Node) {
 	if !isValue(n) || isCondition(n) {
 		return
 	}
 	source := s.Source(n)
-	if n.Is("List", "Set", "ListComp", "SetComp", "GeneratorExp") || n.Is("Tuple") && s.term(n).binds == bindAtom {
+	if n.Is(python.List, python.Set, python.ListComp, python.SetComp, python.GeneratorExp) || n.Is(python.Tuple) && s.term(n).binds == bindAtom {
 		inside := source[1 : len(source)-1]
 		for _, brackets := range []string{"[]", "()", "{}"} {
 			s.replace(n, atom(brackets[:1]+inside+brackets[1:]), "use another container", s.variant(brackets), when(!isResult(n), "container/operand"))
 		}
 	}
-	if n.Is("List") && len(n.Children) == 1 && !n.Children[0].Is("Constant") {
+	if n.Is(python.List) && len(n.Children) == 1 && !n.Children[0].Is(python.Constant) {
 		s.replace(n, call("list", s.term(n.Children[0])), "use another container", is("container/spread"))
 	}
-	whole := isResult(n) || n.Field == "args" || n.Parent.Is("BinOp", "AugAssign")
+	whole := isResult(n) || n.Field == "args" || n.Parent.Is(python.BinOp, python.AugAssign)
 	s.replace(n, atom("["+source+"]"), "put a value in a list", is("container/listed"), when(whole, "container/listed-whole"))
 	if s.parenthesized(n) {
-		s.offer("make it a tuple", insert(n.End, ","), is("container/comma"), when(n.Is("Constant", "Name"), "container/comma-after-atom"))
+		s.offer("make it a tuple", insert(n.End, ","), is("container/comma"), when(n.Is(python.Constant, python.Name), "container/comma-after-atom"))
 	}
-	if symbolOf(n) == "*" && n.Child("left").Is("List") && n.Child("left").Child("elts").Is("List", "BinOp", "Dict") {
+	if symbolOf(n) == "*" && n.Child("left").Is(python.List) && n.Child("left").Child("elts").Is(python.List, python.BinOp, python.Dict) {
 		row := s.Source(n.Child("left").Child("elts"))
 		s.replace(n, atom("["+row+" for _ in "+call("range", s.term(n.Child("right"))).text+"]"), "make each row anew", is("container/shared-rows"))
 	}

@@ -1,4 +1,4 @@
-package syntax_test
+package python_test
 
 import (
 	"fmt"
@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 	"patchpilot/tools/testkit"
 )
 
 func TestNamesAreResolvedThroughImports(t *testing.T) {
-	parser := syntax.NewParser(testkit.Python(t).Path)
+	parser := python.NewParser(testkit.Python(t).Path)
 	defer parser.Close()
 	for code, want := range map[string]string{
 		"from shop import RATE\nRATE":       "src/shop/tax.py:1",
@@ -32,7 +32,7 @@ func TestNamesAreResolvedThroughImports(t *testing.T) {
 			"src/shop/__init__.py": "from .tax import RATE\n", "src/shop/tax.py": "RATE = 1\nclass Cart:\n    size = 0\n",
 			"src/shop/broken.py": "name = (\n", "src/shop/main.py": code,
 		}
-		resolver := syntax.NewResolver(slices.Sorted(maps.Keys(files)), func(path string) *syntax.File {
+		resolver := python.NewResolver(slices.Sorted(maps.Keys(files)), func(path string) *python.File {
 			file, err := parser.Parse(t.Context(), files[path])
 			testkit.Must(t, err)
 			return file
@@ -40,7 +40,7 @@ func TestNamesAreResolvedThroughImports(t *testing.T) {
 		main := resolver.Module("src/shop/main.py")
 		read := main.Root.Children[len(main.Root.Children)-1].Child("value")
 		var got []string
-		for _, d := range resolver.Resolve(main, read, []*syntax.Module{resolver.Import("shop.tax")}) {
+		for _, d := range resolver.Resolve(main, read, []*python.Module{resolver.Import("shop.tax")}) {
 			got = append(got, fmt.Sprintf("%s:%d", d.Module.Path, d.Node.Line))
 		}
 		if strings.Join(got, " ") != want {

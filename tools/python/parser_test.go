@@ -1,4 +1,4 @@
-package syntax_test
+package python_test
 
 import (
 	"bytes"
@@ -8,12 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/tools/syntax"
+	"patchpilot/tools/python"
 	_ "patchpilot/tools/testkit/seeded"
 )
 
-func newParser(t *testing.T) *syntax.Parser {
-	parser := syntax.NewParser("python3")
+func newParser(t *testing.T) *python.Parser {
+	parser := python.NewParser("python3")
 	t.Cleanup(parser.Close)
 	return parser
 }
@@ -49,10 +49,10 @@ func TestTreeHasPythonsNamesAndFields(t *testing.T) {
 		t.Errorf("the method is %s on lines %d and %d", method.QualifiedName(), method.FirstLine(), method.Line)
 	}
 	comparison := method.Child("body").Child("value")
-	if comparison.Attr("ops") != "Lt,LtE" || comparison.Child("comparators").DottedName() != "os.path.sep" || comparison.Enclosing("ClassDef") == nil {
+	if comparison.Attr("ops") != "Lt,LtE" || comparison.Child("comparators").DottedName() != "os.path.sep" || comparison.Enclosing(python.ClassDef) == nil {
 		t.Errorf("the comparison is %+v", comparison)
 	}
-	if keys := comparison.List("comparators")[1].List("keys"); len(keys) != 2 || !keys[0].Is("None") || keys[1].Attr("value") != "k" {
+	if keys := comparison.List("comparators")[1].List("keys"); len(keys) != 2 || !keys[0].Is(python.Absent) || keys[1].Attr("value") != "k" {
 		t.Errorf("the keys are %+v", keys)
 	}
 }
@@ -92,7 +92,7 @@ func TestOffsetsPointAtTheSourceWhateverComesBefore(t *testing.T) {
 			rt.Fatalf("%v, %+v", err, file)
 		}
 		for node := range file.Root.All() {
-			if node.Is("Name") && file.Source(node) != node.Attr("id") {
+			if node.Is(python.Name) && file.Source(node) != node.Attr("id") {
 				rt.Fatalf("%s is at %q", node.Attr("id"), file.Source(node))
 			}
 		}

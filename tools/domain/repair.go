@@ -1,4 +1,4 @@
-package report
+package domain
 
 // Edit replaces text in one file. Old and New use \n whatever the file uses.
 type Edit struct {

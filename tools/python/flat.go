@@ -1,4 +1,4 @@
-package syntax
+package python
 
 // flatTree reads the numbers that Flattener in service.py writes.
 type flatTree struct {
@@ -15,7 +15,7 @@ func (t *flatTree) number() int {
 func (t *flatTree) word() string { return t.words[t.number()] }
 
 func (t *flatTree) node(parent *Node) *Node {
-	n := &Node{Parent: parent, Kind: t.word(), Field: t.word()}
+	n := &Node{Parent: parent, Kind: Kind{t.word()}, Field: t.word()}
 	n.Line, n.EndLine, n.Start, n.End = t.number(), t.number(), t.number(), t.number()
 	n.Attrs, n.Children = make([]Attr, t.number()), make([]*Node, t.number())
 	for i := range n.Attrs {

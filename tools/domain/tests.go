@@ -1,6 +1,6 @@
-// Package report holds what the tools find, as plain data. It imports nothing, so the trace and
+// Package domain holds what the tools find, as plain data. It imports nothing, so the trace and
 // the screens can carry findings without depending on the engine that made them.
-package report
+package domain
 
 import (
 	"fmt"

@@ -1,5 +1,4 @@
-// Package naming says how easily one Python name is written for another.
-package naming
+package python
 
 import (
 	"regexp"
@@ -9,16 +8,16 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Opposites are words that get mixed up, alone or as a part of a longer name.
-var Opposites = Groups(`min max, minimum maximum, left right, start end stop, begin end, first last, lower upper,
+// OppositeWords are words that get mixed up, alone or as a part of a longer name.
+var OppositeWords = WordGroups(`min max, minimum maximum, left right, start end stop, begin end, first last, lower upper,
 	lo hi, low high, prev next, previous next, head tail, before after, old new, src dst, source target dest, row col,
 	rows cols columns, width height, x y, i j k, key value, keys values items, in out, input output,
 	read write, encode decode, open close, push pop, get set, add remove, top bottom, up down, parent child, from to,
 	prefix suffix, include exclude, included excluded, enable disable, load dump, loads dumps, and or, lt le gt ge, eq ne,
 	major minor patch, year month day, hour minute second, hours minutes seconds days, true false, pre post`)
 
-// Siblings are functions and methods of the standard library that take each other's place.
-var Siblings = Groups(`any all, min max sum, sorted reversed list, list tuple set, int float round, floor ceil round trunc,
+// SiblingFunctions are functions and methods of the standard library that take each other's place.
+var SiblingFunctions = WordGroups(`any all, min max sum, sorted reversed list, list tuple set, int float round, floor ceil round trunc,
 	str repr, ord chr, len sum, map filter, zip zip_longest, isinstance issubclass, getattr hasattr, copy deepcopy,
 	bisect_left bisect_right, heappush heappop heappushpop heapreplace, permutations combinations product,
 	takewhile dropwhile, nlargest nsmallest, sin cos tan, log log2 log10, mean median, range enumerate,
@@ -30,8 +29,8 @@ var Siblings = Groups(`any all, min max sum, sorted reversed list, list tuple se
 	read readline readlines, basename dirname, exists isfile isdir, is_file is_dir, name stem suffix,
 	seconds total_seconds days, weekday isoweekday, quote quote_plus unquote`)
 
-// Groups splits a list at its commas, and each part into words.
-func Groups(list string) [][]string {
+// WordGroups splits a list at its commas, and each part into words.
+func WordGroups(list string) [][]string {
 	var all [][]string
 	for group := range strings.SplitSeq(list, ",") {
 		all = append(all, strings.Fields(group))
@@ -39,8 +38,8 @@ func Groups(list string) [][]string {
 	return all
 }
 
-// Fellows returns the words that share a group with a word.
-func Fellows(among [][]string, word string) []string {
+// Alternatives returns the words that share a group with a word.
+func Alternatives(among [][]string, word string) []string {
 	var found []string
 	for _, group := range among {
 		if !slices.Contains(group, word) {
@@ -55,34 +54,34 @@ func Fellows(among [][]string, word string) []string {
 	return found
 }
 
-// Kinship is how easily one name is typed for another, from 0 to 1.
-func Kinship(a, b string) float64 {
-	partsA, partsB := Parts(a), Parts(b)
+// NameSimilarity is how easily one name is typed for another, from 0 to 1.
+func NameSimilarity(a, b string) float64 {
+	partsA, partsB := NameParts(a), NameParts(b)
 	shared, opposed := 0, false
 	for _, part := range partsA {
 		if slices.Contains(partsB, part) {
 			shared++
 		} else {
-			opposed = opposed || slices.ContainsFunc(Fellows(Opposites, part), func(word string) bool { return slices.Contains(partsB, word) })
+			opposed = opposed || slices.ContainsFunc(Alternatives(OppositeWords, part), func(word string) bool { return slices.Contains(partsB, word) })
 		}
 	}
 	if opposed && shared == len(partsA)-1 {
 		return 1
 	}
 	byParts := float64(shared) / float64(max(len(partsA), len(partsB), 1))
-	if bySpelling := Resemblance(a, b); bySpelling > 0.5 {
+	if bySpelling := TextSimilarity(a, b); bySpelling > 0.5 {
 		return max(byParts, 0.8*bySpelling)
 	}
 	return byParts
 }
 
-// Parts returns the words of a name, in lower case.
-func Parts(name string) []string {
+// NameParts returns the words of a name, in lower case.
+func NameParts(name string) []string {
 	return strings.FieldsFunc(strings.ToLower(LastPart(name)), func(r rune) bool { return r == '_' })
 }
 
-// Resemblance is the share of their letters that two texts have in common, in order and in any case.
-func Resemblance(a, b string) float64 {
+// TextSimilarity is the share of their letters that two texts have in common, in order and in any case.
+func TextSimilarity(a, b string) float64 {
 	distance := levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
 	return 1 - float64(distance)/float64(max(len(a), len(b), 1))
 }
@@ -92,8 +91,8 @@ func LastPart(dotted string) string { return dotted[strings.LastIndexByte(dotted
 
 var wordPattern = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
 
-// Words splits names in any style into lower-case words.
-func Words(names string) []string {
+// NameWords splits names in any style into lower-case words.
+func NameWords(names string) []string {
 	words := wordPattern.FindAllString(names, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
@@ -101,9 +100,9 @@ func Words(names string) []string {
 	return words
 }
 
-// Overlap is the share of a name's words that are among others, from 0 to 1. Words with one stem count as the same.
-func Overlap(name string, others []string) float64 {
-	own, shared := Words(name), 0
+// WordOverlap is the share of a name's words that are among others, from 0 to 1. NameWords with one stem count as the same.
+func WordOverlap(name string, others []string) float64 {
+	own, shared := NameWords(name), 0
 	for _, word := range own {
 		if slices.ContainsFunc(others, func(other string) bool { return sameStem(word, other) }) {
 			shared++
@@ -126,7 +125,7 @@ func Misspells(a, b string) bool {
 	return distance <= 2 && 2*distance < max(len(a), len(b))
 }
 
-// Related reports whether two names get mixed up: they are siblings, opposites, or nearly the same.
-func Related(a, b string) bool {
-	return Misspells(a, b) || Kinship(a, b) == 1 || slices.Contains(Fellows(Siblings, a), b)
+// RelatedNames reports whether two names get mixed up: they are siblings, opposites, or nearly the same.
+func RelatedNames(a, b string) bool {
+	return Misspells(a, b) || NameSimilarity(a, b) == 1 || slices.Contains(Alternatives(SiblingFunctions, a), b)
 }

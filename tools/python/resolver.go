@@ -1,4 +1,4 @@
-package syntax
+package python
 
 import (
 	"path"
@@ -66,7 +66,7 @@ func (m *Module) index(block *Node) {
 		for _, name := range n.BoundNames() {
 			m.Defined[name] = append(m.Defined[name], n)
 		}
-		if n.Is("ClassDef", "If", "Try", "ExceptHandler", "With", "For") {
+		if n.Is(ClassDef, If, Try, ExceptHandler, With, For) {
 			m.index(n)
 		}
 	}
@@ -85,9 +85,9 @@ func (m *Module) OuterAt(line int) *Node {
 // Resolve returns the definitions of a Name or an Attribute in a module. An attribute of something
 // other than a module may belong to any class of the modules in `among`.
 func (r *Resolver) Resolve(in *Module, n *Node, among []*Module) []Definition {
-	if n.Is("Name") {
-		inClass := n.Enclosing("ClassDef", "FunctionDef", "AsyncFunctionDef").Is("ClassDef")
-		return slices.DeleteFunc(r.Lookup(in, n.LastName()), func(d Definition) bool { return !inClass && d.Node.Parent.Is("ClassDef") })
+	if n.Is(Name) {
+		inClass := n.Enclosing(ClassDef, FunctionDef, AsyncFunctionDef).Is(ClassDef)
+		return slices.DeleteFunc(r.Lookup(in, n.LastName()), func(d Definition) bool { return !inClass && d.Node.Parent.Is(ClassDef) })
 	}
 	if owner := r.moduleNamed(in, n.Child("value").DottedName()); owner != nil {
 		return r.Lookup(owner, n.LastName())
@@ -100,7 +100,7 @@ func Members(modules []*Module, name string) []Definition {
 	var found []Definition
 	for _, m := range modules {
 		for _, member := range m.Defined[name] {
-			if member.Parent.Is("ClassDef") {
+			if member.Parent.Is(ClassDef) {
 				found = append(found, Definition{m, member})
 			}
 		}
@@ -116,7 +116,7 @@ func (r *Resolver) Lookup(in *Module, name string) []Definition {
 func (r *Resolver) lookup(in *Module, name string, depth int) []Definition {
 	var found []Definition
 	for _, n := range slices.Concat(in.Defined[name], in.Defined["*"]) {
-		if !n.Is("Import", "ImportFrom") {
+		if !n.Is(Import, ImportFrom) {
 			found = append(found, Definition{in, n})
 		}
 		for _, alias := range n.List("names") {
@@ -136,7 +136,7 @@ func (r *Resolver) lookup(in *Module, name string, depth int) []Definition {
 
 // importedFrom returns the module that a "from" import reads, or that module's submodule.
 func (r *Resolver) importedFrom(in *Module, statement *Node, submodule string) *Module {
-	if !statement.Is("ImportFrom") {
+	if !statement.Is(ImportFrom) {
 		return nil
 	}
 	dotted := strings.Trim(statement.Attr("module")+"."+submodule, ".")
@@ -154,7 +154,7 @@ func (r *Resolver) moduleNamed(in *Module, dotted string) *Module {
 		for _, alias := range n.List("names") {
 			switch target := strings.Trim(alias.Attr("name")+"."+rest, "."); {
 			case alias.BoundNames()[0] != head:
-			case n.Is("ImportFrom"):
+			case n.Is(ImportFrom):
 				return r.importedFrom(in, n, target)
 			case alias.Attr("asname") == "":
 				return r.Import(dotted)

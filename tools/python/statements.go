@@ -1,4 +1,4 @@
-package syntax
+package python
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 func (n *Node) IsStatement() bool {
 	switch n.Field {
 	case "body", "orelse":
-		return !n.Parent.Is("IfExp", "Lambda")
+		return !n.Parent.Is(IfExp, Lambda)
 	case "finalbody", "handlers":
 		return true
 	}
@@ -19,7 +19,7 @@ func (n *Node) IsStatement() bool {
 // StatementAt returns the innermost statement below the node on a line, or nil.
 func (n *Node) StatementAt(line int) *Node {
 	for _, child := range n.Children {
-		if (child.IsStatement() || child.Is("match_case")) && child.FirstLine() <= line && line <= child.EndLine {
+		if (child.IsStatement() || child.Is(MatchCase)) && child.FirstLine() <= line && line <= child.EndLine {
 			if inner := child.StatementAt(line); inner != nil && inner.Line > child.Line {
 				return inner
 			}
@@ -53,10 +53,10 @@ func (n *Node) OwnNodes() []*Node {
 	var nodes []*Node
 	for _, child := range n.Children {
 		switch {
-		case child.IsStatement(), child.Line == 0, child.Is("match_case"):
+		case child.IsStatement(), child.Line == 0, child.Is(MatchCase):
 		case child.Field == "annotation", child.Field == "returns", child.Field == "type_params":
-		case n.Is("JoinedStr") && child.Is("Constant"), child.Field == "format_spec": // placed only since 3.12
-		case child.Is("FormattedValue"):
+		case n.Is(JoinedStr) && child.Is(Constant), child.Field == "format_spec": // placed only since 3.12
+		case child.Is(FormattedValue):
 			nodes = append(nodes, child.OwnNodes()...)
 		default:
 			nodes = append(append(nodes, child), child.OwnNodes()...)
@@ -66,31 +66,31 @@ func (n *Node) OwnNodes() []*Node {
 }
 
 // IsRead reports whether a node is a variable or an attribute whose value is taken.
-func (n *Node) IsRead() bool { return n.Is("Name", "Attribute") && n.Attr("ctx") == "Load" }
+func (n *Node) IsRead() bool { return n.Is(Name, Attribute) && n.Attr("ctx") == "Load" }
 
 // BoundNames returns the names that a statement or an import's alias binds, or whose value it changes.
 func (n *Node) BoundNames() []string {
 	var names []string
 	switch {
-	case n.IsFunction() || n.Is("ClassDef"):
+	case n.IsFunction() || n.Is(ClassDef):
 		return []string{n.Attr("name")}
-	case n.Is("alias"):
+	case n.Is(Alias):
 		head, _, _ := strings.Cut(n.Attr("name"), ".")
 		return []string{cmp.Or(n.Attr("asname"), head)}
-	case n.Is("Import", "ImportFrom"):
+	case n.Is(Import, ImportFrom):
 		for _, alias := range n.List("names") {
 			names = append(names, alias.BoundNames()...)
 		}
-	case n.Is("Assign", "AnnAssign", "AugAssign"):
+	case n.Is(Assign, AnnAssign, AugAssign):
 		for _, target := range append(n.List("targets"), n.List("target")...) {
 			for part := range target.All() {
-				if part.Is("Name") && part.Field != "slice" {
+				if part.Is(Name) && part.Field != "slice" {
 					names = append(names, part.Attr("id"))
 				}
 			}
 		}
-	case n.Is("Expr"):
-		if owner := n.Child("value").Child("func").Child("value"); owner.Is("Name") {
+	case n.Is(Expr):
+		if owner := n.Child("value").Child("func").Child("value"); owner.Is(Name) {
 			return []string{owner.Attr("id")}
 		}
 	}

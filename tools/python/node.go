@@ -1,6 +1,6 @@
-// Package syntax reads Python source through the project's own interpreter: it turns bytes into
+// Package python reads Python source through the project's own interpreter: it turns bytes into
 // text and back, and text into a tree whose offsets let an edit be spliced into that text.
-package syntax
+package python
 
 import (
 	"fmt"
@@ -34,10 +34,10 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Mes
 // Fields that hold no node are in Attrs, as text: id, attr, name, arg, module, level; op and ctx as
 // class names (Add, Load); lists such as ops and Global's names joined by commas. A Constant has
 // "type" (str, bytes, int, float, bool, NoneType...) and "value": the string itself for a str,
-// otherwise its repr. Absent entries of a list (a Dict's key for **) are nodes of Kind "None".
+// otherwise its repr. Absent entries of a list (a Dict's key for **) are nodes of Kind Absent.
 // Nodes to which Python gives no position (Module, arguments, comprehension) span their children.
 type Node struct {
-	Kind          string
+	Kind          Kind
 	Field         string // the field of Parent that holds this node
 	Start, End    int    // byte offsets into File.Text; a def starts after its decorators
 	Line, EndLine int
@@ -50,7 +50,7 @@ type Node struct {
 type Attr struct{ Name, Value string }
 
 // Is reports whether the node exists and has one of the kinds.
-func (n *Node) Is(kinds ...string) bool {
+func (n *Node) Is(kinds ...Kind) bool {
 	for _, kind := range kinds {
 		if n != nil && n.Kind == kind {
 			return true
@@ -118,13 +118,13 @@ func (n *Node) walk(yield func(*Node) bool) bool {
 }
 
 // IsFunction reports whether the node is a def, async or not.
-func (n *Node) IsFunction() bool { return n.Is("FunctionDef", "AsyncFunctionDef") }
+func (n *Node) IsFunction() bool { return n.Is(FunctionDef, AsyncFunctionDef) }
 
 // EnclosingFunction returns the nearest def around the node, or nil.
-func (n *Node) EnclosingFunction() *Node { return n.Enclosing("FunctionDef", "AsyncFunctionDef") }
+func (n *Node) EnclosingFunction() *Node { return n.Enclosing(FunctionDef, AsyncFunctionDef) }
 
 // Enclosing returns the nearest ancestor of one of the kinds, or nil.
-func (n *Node) Enclosing(kinds ...string) *Node {
+func (n *Node) Enclosing(kinds ...Kind) *Node {
 	for up := n.Parent; up != nil; up = up.Parent {
 		if up.Is(kinds...) {
 			return up
@@ -145,7 +145,7 @@ func (n *Node) FirstLine() int {
 func (n *Node) QualifiedName() string {
 	var name string
 	for up := n; up != nil; up = up.Parent {
-		if up.IsFunction() || up.Is("ClassDef") {
+		if up.IsFunction() || up.Is(ClassDef) {
 			name = up.Attr("name") + "." + name
 		}
 	}
@@ -154,7 +154,7 @@ func (n *Node) QualifiedName() string {
 
 // DottedName spells a Name or a chain of attributes, as in os.path.join, and is "" for other nodes.
 func (n *Node) DottedName() string {
-	if n.Is("Attribute") {
+	if n.Is(Attribute) {
 		if owner := n.Child("value").DottedName(); owner != "" {
 			return owner + "." + n.Attr("attr")
 		}
@@ -165,7 +165,7 @@ func (n *Node) DottedName() string {
 
 // LastName is the name of a variable, the last part of an attribute, or that of what a call calls.
 func (n *Node) LastName() string {
-	if n.Is("Call") {
+	if n.Is(Call) {
 		return n.Child("func").LastName()
 	}
 	return n.Attr("id") + n.Attr("attr")
@@ -183,7 +183,7 @@ func (n *Node) Sibling(places int) *Node {
 // Binds reports whether a name is a parameter, or is assigned, anywhere below the node.
 func (n *Node) Binds(name string) bool {
 	return n.Has(func(part *Node) bool {
-		return part.Is("arg") && part.Attr("arg") == name || part.Attr("id") == name && part.Attr("ctx") == "Store"
+		return part.Is(Arg) && part.Attr("arg") == name || part.Attr("id") == name && part.Attr("ctx") == "Store"
 	})
 }
 
@@ -207,11 +207,11 @@ func (n *Node) Parameters() []*Node {
 func (n *Node) NameAt(file *File, name string) int {
 	at := -1
 	switch {
-	case n.Is("Name", "Attribute") && n.LastName() == name:
+	case n.Is(Name, Attribute) && n.LastName() == name:
 		at = n.End - len(name)
-	case n.Is("keyword", "arg") && n.Attr("arg") == name:
+	case n.Is(Keyword, Arg) && n.Attr("arg") == name:
 		at = n.Start
-	case n.Is("Import", "ImportFrom"), n.Is("FunctionDef", "AsyncFunctionDef", "ClassDef") && n.Attr("name") == name:
+	case n.Is(Import, ImportFrom), n.Is(FunctionDef, AsyncFunctionDef, ClassDef) && n.Attr("name") == name:
 		if found := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).FindStringIndex(file.Source(n)); found != nil {
 			at = n.Start + found[0]
 		}

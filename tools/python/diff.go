@@ -1,4 +1,4 @@
-package syntax
+package python
 
 import (
 	"hash/maphash"
@@ -26,7 +26,7 @@ var digestSeed = maphash.MakeSeed()
 
 func (d digests) of(n *Node) string {
 	if _, known := d[n]; !known && n != nil {
-		text := n.Kind
+		text := n.Kind.name
 		for _, attr := range n.Attrs {
 			text += "\x00" + attr.Value
 		}
