@@ -9,6 +9,7 @@ import (
 	"patchpilot/agent/event"
 	"patchpilot/tools"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -80,10 +81,10 @@ func barred(state *event.State) func([]patch.Change) bool {
 		}
 		// A person may have rejected a patch for want of a comment. The tests have not.
 		if proposal.Barred() && proposal.Fate != event.WasRejected {
-			failed[patch.Gist(state.Changes(proposal.Revision))] = true
+			failed[python.Gist(state.Changes(proposal.Revision))] = true
 		}
 	}
 	return func(changes []patch.Change) bool {
-		return len(refused) > 0 && refused[patch.Fingerprint(changes)] || len(failed) > 0 && failed[patch.Gist(changes)]
+		return len(refused) > 0 && refused[python.Fingerprint(changes)] || len(failed) > 0 && failed[python.Gist(changes)]
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"patchpilot/agent/gate"
 	"patchpilot/tools"
 	"patchpilot/tools/evidence"
-	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/python"
 )
 
 // putOnTrial logs a revision as the one to judge. One that is no different from the checkpoint ends the trial instead.
@@ -30,7 +30,7 @@ func (a *agent) putOnTrial(ctx context.Context, proposed tools.Patch, by string)
 	}
 	a.emit(event.Patched{
 		By: cmp.Or(by, a.state.Model), Candidate: proposed.Candidate,
-		Revision: revision, Fingerprint: patch.Fingerprint(proposed.Changes()),
+		Revision: revision, Fingerprint: python.Fingerprint(proposed.Changes()),
 	})
 	return nil
 }

@@ -57,16 +57,13 @@ func assigned(target *python.Node) *python.Node {
 }
 
 func (m *module) bindImport(alias *python.Node) {
-	name, full := alias.Attr("asname"), imported(alias)
+	name, full := alias.BoundNames()[0], imported(alias)
 	switch {
-	case alias.Attr("name") == "*":
+	case name == "*":
 		m.stars = append(m.stars, strings.TrimSuffix(full, ".*"))
 		return
-	case name == "" && alias.Parent.Is(python.Import):
-		name = topLevel(full)
-		full = name
-	case name == "":
-		name = alias.Attr("name")
+	case alias.Attr("asname") == "" && alias.Parent.Is(python.Import):
+		full = name // import a.b binds a
 	}
 	m.imports[name] = append(m.imports[name], full)
 }

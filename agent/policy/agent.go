@@ -9,8 +9,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/agent/policy/rewrite"
-	"patchpilot/agent/policy/toolcall"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/model"
 	"patchpilot/tools"
 )
@@ -67,8 +66,8 @@ func (w *writer) hypothesis(ctx context.Context, undone event.Proposal) (string,
 		}
 	}
 	for attempt := range repliesPerStep {
-		reply, err := w.ask(ctx, func() (string, model.Request) {
-			request := w.scene.Hypothesis(undone, earlier)
+		answer, err := w.ask(ctx, func() (string, model.Request) {
+			request := w.builder.Hypothesis(undone, earlier)
 			request.Complete = func(soFar string) bool { return strings.Contains(soFar, ".\n") || strings.Contains(soFar, "```") }
 			request.Temperature = min(float64(attempt), resampling)
 			return "form a new hypothesis", request
@@ -76,7 +75,7 @@ func (w *writer) hypothesis(ctx context.Context, undone event.Proposal) (string,
 		if err != nil {
 			return "", err
 		}
-		idea := fmt.Sprintf("%.400s", strings.Join(strings.Fields(prose(reply.Text)), " "))
+		idea := fmt.Sprintf("%.400s", strings.Join(strings.Fields(prose(answer.Text)), " "))
 		if idea != "" && !slices.ContainsFunc(earlier, func(old string) bool { return strings.EqualFold(old, idea) }) {
 			return idea, nil
 		}
@@ -87,11 +86,11 @@ func (w *writer) hypothesis(ctx context.Context, undone event.Proposal) (string,
 // choose asks for the next call. A call that is wrong is left to the loop, whose answer teaches the model.
 func (w *writer) choose(ctx context.Context, hypothesis string) (event.Action, error) {
 	for attempt := range repliesPerStep {
-		var task rewrite.Task
-		reply, err := w.ask(ctx, func() (purpose string, request model.Request) {
-			request, task = w.scene.Agent(hypothesis, w.complaint)
+		var task reply.Task
+		answer, err := w.ask(ctx, func() (purpose string, request model.Request) {
+			request, task = w.builder.Agent(hypothesis, w.complaint)
 			request.Complete = func(soFar string) bool {
-				_, _, found := toolcall.Find(soFar, tools.Names())
+				_, _, found := reply.FindCall(soFar, tools.Names())
 				return found && !strings.Contains(soFar, "```py") || task.Complete(soFar)
 			}
 			// At temperature 0, a model that was refused would only say the same again.
@@ -104,7 +103,7 @@ func (w *writer) choose(ctx context.Context, hypothesis string) (event.Action, e
 			return event.Action{}, err
 		}
 		var action event.Action
-		if action, w.complaint = w.actionOf(ctx, task, reply); w.complaint == nil {
+		if action, w.complaint = w.actionOf(ctx, task, answer); w.complaint == nil {
 			action.By = w.State.Model
 			return action, nil
 		}
@@ -115,21 +114,21 @@ func (w *writer) choose(ctx context.Context, hypothesis string) (event.Action, e
 	return giveUp(w.State, fmt.Sprintf("the model chose no tool in %d replies (of the last: %v)", repliesPerStep, w.complaint)), nil
 }
 
-func (w *writer) actionOf(ctx context.Context, task rewrite.Task, reply model.Reply) (event.Action, error) {
-	if reply.CutOff {
-		return event.Action{}, rewrite.ErrCutOff
+func (w *writer) actionOf(ctx context.Context, task reply.Task, answer model.Reply) (event.Action, error) {
+	if answer.CutOff {
+		return event.Action{}, reply.ErrCutOff
 	}
-	if len(reply.ToolCalls) > 0 {
-		return w.called(reply.ToolCalls[0], reply.Text)
+	if len(answer.ToolCalls) > 0 {
+		return w.called(answer.ToolCalls[0], answer.Text)
 	}
-	edits, err := w.editsOf(ctx, task, reply)
+	edits, err := w.editsOf(ctx, task, answer)
 	if err == nil {
-		return call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: edits}, firstSentence(reply.Text)), nil
+		return call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: edits}, firstSentence(answer.Text)), nil
 	}
-	if written, before, found := toolcall.Find(reply.Text, tools.Names()); found {
+	if written, before, found := reply.FindCall(answer.Text, tools.Names()); found {
 		return w.called(written, before)
 	}
-	if errors.Is(err, rewrite.ErrNoCode) {
+	if errors.Is(err, reply.ErrNoCode) {
 		err = errNoCall
 	}
 	return event.Action{}, err
@@ -145,8 +144,8 @@ func (w *writer) called(made model.ToolCall, said string) (event.Action, error) 
 	if survivor := w.State.Search.Survivor(args.Candidate); survivor != nil && len(args.Edits) == 0 {
 		action.Args = apply(*survivor).Args
 	}
-	if slices.ContainsFunc(args.Edits, rewrite.Abridges) {
-		return event.Action{}, rewrite.ErrPlaceholder
+	if slices.ContainsFunc(args.Edits, reply.Abridges) {
+		return event.Action{}, reply.ErrPlaceholder
 	}
 	return action, nil
 }

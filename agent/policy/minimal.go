@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
@@ -42,7 +42,7 @@ func essential(ctx context.Context, code source.Code, edits []domain.Edit) ([]do
 		kept = append(kept, own...)
 	}
 	if len(kept) == 0 {
-		return nil, rewrite.ErrUnchanged
+		return nil, reply.ErrUnchanged
 	}
 	return kept, nil
 }

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"patchpilot/agent/policy/prompt"
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/model"
 	"patchpilot/tools"
 	"patchpilot/tools/domain"
-	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // resampling is the temperature of every reply to a prompt but the first, which is the model's best guess.
@@ -24,7 +24,7 @@ var errDuplicate = errors.New("it repeats a patch that has already failed")
 // writer gets patches from the model. It lasts for one decision, during which the State stands still.
 type writer struct {
 	Env
-	scene     *prompt.Scene
+	builder   *prompt.Builder
 	calls     int   // made in this decision
 	replies   int   // of those, the ones that were answered
 	complaint error // what was wrong with the last reply
@@ -33,7 +33,7 @@ type writer struct {
 }
 
 func newWriter(ctx context.Context, env Env) *writer {
-	w := &writer{Env: env, scene: prompt.New(ctx, env.State, env.Code, env.Window)}
+	w := &writer{Env: env, builder: prompt.New(ctx, env.State, env.Code, env.Window)}
 	if calls := callsSinceNews(env.State); len(calls) > 0 && calls[len(calls)-1].Reply.Error != "" {
 		w.fault = errors.New(calls[len(calls)-1].Reply.Error)
 	}
@@ -46,12 +46,12 @@ func (w *writer) ask(ctx context.Context, build func() (purpose string, request 
 		purpose, request := build()
 		request.Seed = w.State.Seed + len(w.State.Calls) + w.calls
 		w.calls++
-		reply, err := w.Ask(ctx, purpose, request)
+		answer, err := w.Ask(ctx, purpose, request)
 		if err == nil {
 			w.replies++
 		}
-		if !errors.Is(err, model.ErrTooLong) || !w.scene.Shrink() {
-			return reply, err
+		if !errors.Is(err, model.ErrTooLong) || !w.builder.Shrink() {
+			return answer, err
 		}
 	}
 }
@@ -61,12 +61,12 @@ func (w *writer) propose(ctx context.Context, samples int) (domain.Candidate, bo
 	for w.fault == nil && replies(callsSinceNews(w.State))+w.replies < samples {
 		attempt := replies(w.State.Calls[min(w.State.Thread, len(w.State.Calls)):]) + w.replies
 		var repair prompt.Repair
-		if w.blind = !w.scene.HasSuspects(); w.blind {
+		if w.blind = !w.builder.HasSuspects(); w.blind {
 			break
 		}
-		var reply model.Reply
-		reply, w.fault = w.ask(ctx, func() (string, model.Request) {
-			repair = w.scene.Repair(attempt, w.complaint)
+		var answer model.Reply
+		answer, w.fault = w.ask(ctx, func() (string, model.Request) {
+			repair = w.builder.Repair(attempt, w.complaint)
 			if repair.Request.Complete = repair.Task.Complete; !repair.Fresh {
 				repair.Request.Temperature = resampling
 			}
@@ -76,19 +76,19 @@ func (w *writer) propose(ctx context.Context, samples int) (domain.Candidate, bo
 			break
 		}
 		var edits []domain.Edit
-		if edits, w.complaint = w.editsOf(ctx, repair.Task, reply); w.complaint == nil {
-			return domain.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(reply.Text), "rewrites "+repair.Subject), Edits: edits}, true
+		if edits, w.complaint = w.editsOf(ctx, repair.Task, answer); w.complaint == nil {
+			return domain.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(answer.Text), "rewrites "+repair.Subject), Edits: edits}, true
 		}
 	}
 	return domain.Candidate{}, false
 }
 
 // editsOf reads a reply, and refuses what is not worth a test run. Its error is worded for the model.
-func (w *writer) editsOf(ctx context.Context, task rewrite.Task, reply model.Reply) ([]domain.Edit, error) {
-	if reply.CutOff {
-		return nil, rewrite.ErrCutOff
+func (w *writer) editsOf(ctx context.Context, task reply.Task, answer model.Reply) ([]domain.Edit, error) {
+	if answer.CutOff {
+		return nil, reply.ErrCutOff
 	}
-	edits, err := task.Edits(reply.Text)
+	edits, err := task.Edits(answer.Text)
 	if err == nil {
 		edits, err = essential(ctx, w.Code, edits)
 	}
@@ -132,7 +132,7 @@ func (w *writer) fingerprint(ctx context.Context, edits []domain.Edit) string {
 	if err != nil {
 		return ""
 	}
-	return patch.Fingerprint(changes)
+	return python.Fingerprint(changes)
 }
 
 // account says, after a conjunction, how the model did. It is "" if the model had no part.
@@ -154,16 +154,16 @@ func (w *writer) account(conjunction string) string {
 }
 
 // prose returns what a reply says before any code or call.
-func prose(reply string) string {
+func prose(answer string) string {
 	for _, opening := range []string{"```", "<tool_call>", "\ndef "} {
-		reply, _, _ = strings.Cut("\n"+reply, opening)
+		answer, _, _ = strings.Cut("\n"+answer, opening)
 	}
-	return strings.TrimSpace(reply)
+	return strings.TrimSpace(answer)
 }
 
-func firstSentence(reply string) string {
+func firstSentence(answer string) string {
 	const longest = 200
-	line, _, _ := strings.Cut(prose(reply), "\n")
+	line, _, _ := strings.Cut(prose(answer), "\n")
 	sentence, _, _ := strings.Cut(line, ". ")
 	return fmt.Sprintf("%.*s", longest, strings.TrimRight(sentence, ".: "))
 }

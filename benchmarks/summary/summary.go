@@ -7,7 +7,6 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/benchmarks/results"
-	"patchpilot/benchmarks/stats"
 )
 
 // Summary is all that the report says. It is also the layout of report.json.
@@ -39,10 +38,10 @@ type Condition struct {
 	Broken  int    `json:"broken"`
 	Missing int    `json:"missing"` // planned, but without a result
 
-	Repaired Ratio          `json:"repaired"`
-	Interval stats.Interval `json:"wilson_95"`
-	Visible  Ratio          `json:"visible"`
-	Hidden   Ratio          `json:"hidden"` // of the tasks that have hidden tests
+	Repaired Ratio    `json:"repaired"`
+	Interval Interval `json:"wilson_95"`
+	Visible  Ratio    `json:"visible"`
+	Hidden   Ratio    `json:"hidden"` // of the tasks that have hidden tests
 
 	// Right ones are counted among the patches that hidden tests could judge.
 	VisibleRight  Ratio `json:"visible_right"`
@@ -73,9 +72,9 @@ type Means struct {
 
 // Comparison tests the conditions against each other, on the tasks that all of them have run.
 type Comparison struct {
-	Tasks   int           `json:"tasks"`
-	Cochran stats.Cochran `json:"cochran"`
-	Pairs   []Pair        `json:"mcnemar"`
+	Tasks   int     `json:"tasks"`
+	Cochran Cochran `json:"cochran"`
+	Pairs   []Pair  `json:"mcnemar"`
 }
 
 // Pair is the exact McNemar test between two conditions.
@@ -112,9 +111,9 @@ func sumUp(name string, runs []results.Run) Condition {
 	}
 	n, sum := float64(max(c.Repaired.Of, 1)), c.Mean
 	c.Mean = Means{sum.Seconds / n, sum.Attempts / n, sum.ToolCalls / n, sum.ModelCalls / n, sum.Tokens / n, sum.Candidates / n}
-	c.Interval = stats.Wilson(c.Repaired.Count, c.Repaired.Of)
+	c.Interval = Wilson(c.Repaired.Count, c.Repaired.Of)
 	slices.Sort(c.repairSeconds)
-	c.MedianRepairSeconds = stats.Median(c.repairSeconds)
+	c.MedianRepairSeconds = Median(c.repairSeconds)
 	return c
 }
 
@@ -157,7 +156,7 @@ func (c *Condition) addPatch(run results.Run) {
 }
 
 func (s *Summary) compare(conditions []string) *Comparison {
-	var outcomes stats.Outcomes
+	var outcomes Outcomes
 	runs := s.byKey()
 	for _, task := range s.tasks() {
 		var row []bool
@@ -174,7 +173,7 @@ func (s *Summary) compare(conditions []string) *Comparison {
 		return nil
 	}
 	comparison := &Comparison{Tasks: len(outcomes), Cochran: outcomes.Cochran()}
-	for _, p := range outcomes.Pairs() {
+	for _, p := range outcomes.pairs() {
 		comparison.Pairs = append(comparison.Pairs, Pair{conditions[p.A], conditions[p.B], p.OnlyA, p.OnlyB, p.P, p.Holm})
 	}
 	return comparison

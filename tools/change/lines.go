@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 
 	"patchpilot/tools/domain"
-	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -31,7 +31,7 @@ func linesOf(hunk *domain.Hunk, side string) []line {
 	for offset, text := range slices.Collect(strings.Lines(side)) {
 		l := line{hunk: hunk, offset: offset, text: text}
 		for at := 0; at < len(text) && text[at] != '#'; {
-			token := text[at:min(at+patch.TokenLength(text[at:]), len(text))]
+			token := text[at:min(at+python.TokenLength(text[at:]), len(text))]
 			if strings.TrimSpace(token) != "" {
 				l.tokens, l.starts = append(l.tokens, token), append(l.starts, at)
 			}
@@ -116,7 +116,7 @@ func (l line) swapsFrom(was line) []swap {
 func (c *Change) renamed(path, code string) string {
 	var out strings.Builder
 	for code != "" {
-		token := code[:min(patch.TokenLength(code), len(code))]
+		token := code[:min(python.TokenLength(code), len(code))]
 		code = code[len(token):]
 		if i := slices.IndexFunc(c.renames, func(r rename) bool { return r.from == token && !c.isStillUsed(r.from, path) }); i >= 0 {
 			token = c.renames[i].to

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 )
 
@@ -46,6 +48,11 @@ func Apply(text string, edits []domain.Edit) (string, error) {
 	return out.String(), nil
 }
 
+// ByFile groups edits by their path, for Apply.
+func ByFile(edits []domain.Edit) map[string][]domain.Edit {
+	return lo.GroupBy(edits, func(edit domain.Edit) string { return edit.Path })
+}
+
 func describe(edits []domain.Edit, i int) string {
 	if len(edits) == 1 {
 		return edits[i].Path
@@ -74,7 +81,7 @@ func insertion(text string, line int, lines string) (splice, error) {
 	if line == 0 && text != "" {
 		return splice{}, errors.New("old is empty but the file exists; give the text to replace, or the line to insert before")
 	}
-	at, ok := lineStart(text, cmp.Or(line, 1))
+	at, ok := lineOffset(text, cmp.Or(line, 1))
 	if !ok {
 		return splice{}, fmt.Errorf("cannot insert before line %d: the file has %d lines", line, len(splitLines(text)))
 	}
@@ -105,7 +112,7 @@ func withEndings(replacement, old, ending string) string {
 
 // find locates old. The line only chooses among several occurrences: models often miscount.
 func find(text, old string, line int) (splice, error) {
-	if from, ok := lineStart(text, line); ok {
+	if from, ok := lineOffset(text, line); ok {
 		found := occurrences(text, old, from, from+lineLength(text[from:]))
 		if len(found) == 1 {
 			return found[0], nil

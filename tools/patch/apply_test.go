@@ -137,10 +137,9 @@ func BenchmarkEdit(b *testing.B) {
 		one := Edits("a.py", before, after)
 		changes := []Change{{"a.py", []byte(before), []byte(after)}}
 		for name, run := range map[string]func(){
-			"Apply":       func() { _, _ = Apply(before, one) },
-			"Edits":       func() { Edits("a.py", before, after) },
-			"Diff":        func() { Diff(changes) },
-			"Fingerprint": func() { Fingerprint(changes) },
+			"Apply": func() { _, _ = Apply(before, one) },
+			"Edits": func() { Edits("a.py", before, after) },
+			"Diff":  func() { Diff(changes) },
 		} {
 			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) {
 				for b.Loop() {

@@ -31,13 +31,17 @@ func Hunks(before, after string) []Hunk {
 
 // commonLines measures, in bytes, the whole lines that a and b share at their head and their tail.
 func commonLines(a, b string) (head, tail int) {
-	head = longest(min(len(a), len(b)), func(from, to int) bool { return a[from:to] == b[from:to] })
-	head = strings.LastIndexByte(a[:head], '\n') + 1
+	head = LineStart(a, CommonPrefix(a, b))
 	tail = longest(min(len(a), len(b))-head, func(from, to int) bool {
 		return a[len(a)-to:len(a)-from] == b[len(b)-to:len(b)-from]
 	})
 	_, whole, _ := strings.Cut(a[len(a)-tail:], "\n")
 	return head, len(whole)
+}
+
+// CommonPrefix measures, in bytes, what a and b share at their start.
+func CommonPrefix(a, b string) int {
+	return longest(min(len(a), len(b)), func(from, to int) bool { return a[from:to] == b[from:to] })
 }
 
 // longest finds the greatest n up to limit for which same(0, n) holds, in large strides first.

@@ -82,8 +82,8 @@ func splitLines(text string) []string {
 // gitLines cuts text at \n alone.
 func gitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-// lineStart is the offset of a line. The line after the last starts at the end of the text.
-func lineStart(text string, line int) (offset int, ok bool) {
+// lineOffset is the offset of a line. The line after the last starts at the end of the text.
+func lineOffset(text string, line int) (offset int, ok bool) {
 	for ; line > 1; line-- {
 		if offset == len(text) {
 			return 0, false

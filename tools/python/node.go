@@ -1,5 +1,6 @@
-// Package python reads Python source through the project's own interpreter: it turns bytes into
-// text and back, and text into a tree whose offsets let an edit be spliced into that text.
+// Package python understands Python source. A Parser asks the project's own interpreter to decode
+// bytes and to build a tree, whose offsets let an edit be spliced into the text, and a Resolver
+// follows names through those trees. TokenLength and ParseOutline read text that need not compile.
 package python
 
 import (

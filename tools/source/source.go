@@ -48,10 +48,7 @@ func (c Code) File(ctx context.Context, path string) (*python.File, error) {
 
 // Edited returns the texts, by path, that edits to the revision give. It changes nothing.
 func (c Code) Edited(ctx context.Context, edits []domain.Edit) (map[string]string, error) {
-	byPath := map[string][]domain.Edit{}
-	for _, edit := range edits {
-		byPath[edit.Path] = append(byPath[edit.Path], edit)
-	}
+	byPath := patch.ByFile(edits)
 	texts := make(map[string]string, len(byPath))
 	for path, edits := range byPath {
 		if err := c.Workspace.CanEdit(path); err != nil {

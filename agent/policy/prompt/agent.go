@@ -10,7 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"patchpilot/agent/event"
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/model"
 	"patchpilot/tools"
 )
@@ -31,7 +31,7 @@ const (
 
 // Agent returns the conversation in which a model chooses the next tool, and the means to read a
 // function that it writes instead. Old turns are dropped where the window needs it.
-func (s *Scene) Agent(hypothesis string, complaint error) (model.Request, rewrite.Task) {
+func (s *Builder) Agent(hypothesis string, complaint error) (model.Request, reply.Task) {
 	window := min(s.window, conversationWindow)
 	request := model.Request{MaxTokens: window / 5, Tools: nativeTools()}
 	// The rules list the tools too, so a small window can do without their schemas.
@@ -56,7 +56,7 @@ func (s *Scene) Agent(hypothesis string, complaint error) (model.Request, rewrit
 }
 
 // turns replays the newest steps that fit, each as a call and its result.
-func (s *Scene) turns(room int) []model.Message {
+func (s *Builder) turns(room int) []model.Message {
 	longest := room / 2
 	var messages []model.Message
 	for _, step := range slices.Backward(s.state.Branch()) {
@@ -79,7 +79,7 @@ func arguments(step event.Step) string {
 	return string(step.Args)
 }
 
-func (s *Scene) outcome(step event.Step, room int) string {
+func (s *Builder) outcome(step event.Step, room int) string {
 	text := "Result:\n" + step.Output
 	if step.Status != event.OK {
 		text = "Error: " + step.Output
@@ -96,7 +96,7 @@ func (s *Scene) outcome(step event.Step, room int) string {
 }
 
 // codeSeen returns the files that the model has looked at, newest first, and then the suspects.
-func (s *Scene) codeSeen() []excerpt {
+func (s *Builder) codeSeen() []excerpt {
 	var seen []excerpt
 	for _, step := range slices.Backward(s.state.Branch()) {
 		if file := s.editable(step.Focus.Path); file != nil && len(file.Root.Body) > 0 {
@@ -132,7 +132,7 @@ func toolList() string {
 }
 
 // Hypothesis asks what else the fault could be, now that a patch has been undone.
-func (s *Scene) Hypothesis(undone event.Proposal, earlier []string) model.Request {
+func (s *Builder) Hypothesis(undone event.Proposal, earlier []string) model.Request {
 	var suspects []excerpt
 	if pages := s.pages(); len(pages) > 0 {
 		suspects = pages[0]

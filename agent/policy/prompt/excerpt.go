@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/model"
 	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 )
 
 // docstringTokens is enough for what a docstring promises, without pages of examples.
@@ -15,8 +15,8 @@ const docstringTokens = 160
 
 // excerpt is neighbouring statements of a file.
 type excerpt struct {
-	file       *outline.File
-	statements []*outline.Statement
+	file       *python.Outline
+	statements []*python.Statement
 	headOnly   bool // show a definition's signature alone
 }
 
@@ -69,7 +69,7 @@ func (e excerpt) text() string {
 }
 
 // shortened returns the start of a docstring. The file keeps all of it, whatever the model writes.
-func shortened(doc *outline.Statement) string {
+func shortened(doc *python.Statement) string {
 	literal := doc.Tokens[0]
 	start := clip(literal, docstringTokens)
 	if end := strings.LastIndexByte(start, '\n'); end > 0 {
@@ -86,7 +86,7 @@ func listing(excerpts []excerpt) string {
 	}
 	sorted := slices.SortedStableFunc(slices.Values(excerpts), func(a, b excerpt) int { return cmp.Or(rank(a)-rank(b), a.first()-b.first()) })
 	var out strings.Builder
-	opened := map[*outline.Statement]bool{}
+	opened := map[*python.Statement]bool{}
 	for i, e := range sorted {
 		newFile := i == 0 || sorted[i-1].file != e.file
 		if i > 0 && (newFile || e.statements[0].IsDefinition() || sorted[i-1].statements[0].IsDefinition()) {

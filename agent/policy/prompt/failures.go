@@ -12,7 +12,7 @@ import (
 )
 
 // failures shows the first failing tests with their source, and a line for each of the next few.
-func (s *Scene) failures() string {
+func (s *Builder) failures() string {
 	const inFull, inBrief, briefTokens = 2, 4, 50
 	room := s.share(failureShare)
 	var full, brief []string
@@ -33,7 +33,7 @@ func shortID(test domain.Test) string {
 	return cmp.Or(name, test.ID)
 }
 
-func (s *Scene) failure(test domain.Test, room int) string {
+func (s *Builder) failure(test domain.Test, room int) string {
 	title := clip("Failing test: "+test.ID, room/5)
 	result := clip(s.result(test), room/2)
 	source := fenced("python", s.testSource(test, room-model.Tokens(title+result)))
@@ -44,7 +44,7 @@ func (s *Scene) failure(test domain.Test, room int) string {
 var explanationLine = regexp.MustCompile(`^E +([^?\s].*)`)
 
 // result says how a test failed: pytest's own explanation, without its listing of the source.
-func (s *Scene) result(test domain.Test) string {
+func (s *Builder) result(test domain.Test) string {
 	const mostLines = 8
 	var lines []string
 	for line := range strings.Lines(test.Detail) {
@@ -63,7 +63,7 @@ func (s *Scene) result(test domain.Test) string {
 }
 
 // testSource returns a test's signature and as much as fits of what leads up to the line that failed.
-func (s *Scene) testSource(test domain.Test, room int) string {
+func (s *Builder) testSource(test domain.Test, room int) string {
 	file := s.file(test.Place.Path)
 	if file == nil || s.editable(file.Path) != nil { // a doctest is shown with its function
 		return ""

@@ -12,7 +12,7 @@ import (
 
 // guidance is what the person has said, newest first where not all of it fits, and then why the
 // gate refused the last patch. Other failed attempts are left out: a small model copies them.
-func (s *Scene) guidance() string {
+func (s *Builder) guidance() string {
 	room := s.share(guidanceShare)
 	var notes []string
 	for _, hint := range slices.Backward(s.state.Hints) {
@@ -53,7 +53,7 @@ func setback(proposal event.Proposal) string {
 	return proposal.Cause
 }
 
-func (s *Scene) changedLines(proposal event.Proposal, room int) string {
+func (s *Builder) changedLines(proposal event.Proposal, room int) string {
 	var out strings.Builder
 	for _, change := range proposal.Revision.Changes {
 		before, _ := s.state.Content(proposal.Base, change.Path)

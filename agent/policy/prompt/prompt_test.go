@@ -72,7 +72,7 @@ func failing(suspects ...domain.Place) *event.State {
 	return state
 }
 
-func scene(t *testing.T, state *event.State, window int) *prompt.Scene {
+func builder(t *testing.T, state *event.State, window int) *prompt.Builder {
 	_, code := testkit.Runner(t, shop)
 	return prompt.New(t.Context(), state, code, window)
 }
@@ -95,7 +95,7 @@ func TestThePromptHoldsWhatTheSuspectNeedsAndNoMore(t *testing.T) {
 	state.Hints = []string{"fees are added"}
 	state.Marks = []domain.Mark{{Place: at("cart.py", 4), Kind: domain.MarkOffLimits}}
 	state.Proposals = []event.Proposal{{Fate: event.WasRejected, Cause: "too clever"}}
-	text := question(scene(t, state, 8192).Repair(0, nil))
+	text := question(builder(t, state, 8192).Repair(0, nil))
 	wantInOrder(t, text,
 		"Charge the fee.", "assert cart.total == 2", "assert -2 == 2",
 		"Related code", "from money import cents", "FEE = 2", "self.prices = []", "# file: money.py\ndef cents",
@@ -109,7 +109,7 @@ func TestThePromptHoldsWhatTheSuspectNeedsAndNoMore(t *testing.T) {
 }
 
 func TestAttemptsReturnToTheLikeliestSuspectsAndShareTheirStart(t *testing.T) {
-	s := scene(t, failing(at("cart.py", totalLine), at("money.py", 2), at("money.py", 5), at("money.py", 8)), 8192)
+	s := builder(t, failing(at("cart.py", totalLine), at("money.py", 2), at("money.py", 5), at("money.py", 8)), 8192)
 	var got []string
 	for attempt := range 5 {
 		repair := s.Repair(attempt, nil)
@@ -128,18 +128,18 @@ func TestAttemptsReturnToTheLikeliestSuspectsAndShareTheirStart(t *testing.T) {
 
 func TestAMarkedLineComesFirstAndTestsAreNoSuspects(t *testing.T) {
 	state := failing(at("test_cart.py", 3))
-	if scene(t, state, 8192).HasSuspects() {
+	if builder(t, state, 8192).HasSuspects() {
 		t.Error("a test is a suspect")
 	}
 	state = failing(at("money.py", 2))
 	state.Marks = []domain.Mark{{Place: at("cart.py", 4), Kind: domain.MarkSuspect}}
-	if subject := scene(t, state, 8192).Repair(0, nil).Subject; subject != "FEE, cents" {
+	if subject := builder(t, state, 8192).Repair(0, nil).Subject; subject != "FEE, cents" {
 		t.Errorf("got %s", subject)
 	}
 }
 
 func TestALongFunctionIsRewrittenInPart(t *testing.T) {
-	repair := scene(t, failing(at("long.py", 501)), 4096).Repair(0, nil)
+	repair := builder(t, failing(at("long.py", 501)), 4096).Repair(0, nil)
 	wantInOrder(t, question(repair), "`def long(x):`", "x += 499\n    x += 500\n", "only those lines")
 	part := repair.Task.Suspects[0]
 	shown := repair.Task.Open("long.py").Text(part.First, part.Last)
@@ -150,7 +150,7 @@ func TestALongFunctionIsRewrittenInPart(t *testing.T) {
 }
 
 func TestAFileThatDoesNotCompileIsShownAroundItsError(t *testing.T) {
-	if subject := scene(t, failing(at("broken.py", 7)), 4096).Repair(0, nil).Subject; subject != "f" {
+	if subject := builder(t, failing(at("broken.py", 7)), 4096).Repair(0, nil).Subject; subject != "f" {
 		t.Errorf("got %s", subject)
 	}
 }
@@ -164,7 +164,7 @@ func TestEveryPromptLeavesRoomForItsReply(t *testing.T) {
 		state.Steps = append(state.Steps, event.Step{Action: event.Action{Tool: "read_file"}, Observed: event.Observed{Status: event.OK, Output: fmt.Sprint("step ", i, huge)}})
 	}
 	for _, window := range []int{2048, 4096, 8192, 131072} {
-		s := scene(t, state, window)
+		s := builder(t, state, window)
 		agent, _ := s.Agent(huge[:400], errors.New(huge))
 		wantInOrder(t, agent.Messages[len(agent.Messages)-1].Text, "step 49", "Hint from the developer")
 		requests := []model.Request{agent, s.Hypothesis(event.Proposal{Cause: huge}, []string{huge})}

@@ -3,12 +3,12 @@ package prompt
 import (
 	"slices"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/model"
+	"patchpilot/tools/python"
 )
 
 // related returns what the suspects lean on: imports, constants, their class's set-up, and what they call.
-func (s *Scene) related(suspects []excerpt) []excerpt {
+func (s *Builder) related(suspects []excerpt) []excerpt {
 	var found []excerpt
 	room := s.share(relatedShare)
 	for _, suspect := range suspects {
@@ -26,7 +26,7 @@ func (s *Scene) related(suspects []excerpt) []excerpt {
 func briefly(e excerpt) excerpt {
 	const longestShown = 150
 	if head := e.statements[0]; head.IsClass() && e.size() > longestShown {
-		if at := slices.IndexFunc(head.Body, func(m *outline.Statement) bool { return m.Name() == "__init__" }); at >= 0 {
+		if at := slices.IndexFunc(head.Body, func(m *python.Statement) bool { return m.Name() == "__init__" }); at >= 0 {
 			e.statements = head.Body[at : at+1]
 		}
 	}
@@ -34,34 +34,34 @@ func briefly(e excerpt) excerpt {
 	return e
 }
 
-func (s *Scene) neededBy(suspect excerpt) []excerpt {
-	usage := (&outline.Statement{Body: suspect.statements}).Usage()
+func (s *Builder) neededBy(suspect excerpt) []excerpt {
+	usage := (&python.Statement{Body: suspect.statements}).Usage()
 	var needed []excerpt
-	add := func(file *outline.File, owner *outline.Statement, wanted func(*outline.Statement) bool) {
+	add := func(file *python.Outline, owner *python.Statement, wanted func(*python.Statement) bool) {
 		for _, member := range owner.Members() {
 			if wanted(member) {
-				needed = append(needed, excerpt{file: file, statements: []*outline.Statement{member}})
+				needed = append(needed, excerpt{file: file, statements: []*python.Statement{member}})
 			}
 		}
 	}
 	for class := suspect.statements[0].Owner(); class.Parent != nil; class = class.Owner() {
 		if class.IsClass() {
-			add(suspect.file, class, func(m *outline.Statement) bool { return usage.Attributes[m.Name()] || m.Name() == "__init__" })
+			add(suspect.file, class, func(m *python.Statement) bool { return usage.Attributes[m.Name()] || m.Name() == "__init__" })
 		}
 	}
-	add(suspect.file, suspect.file.Root, func(m *outline.Statement) bool {
-		return usage.Free[m.Name()] || slices.ContainsFunc(m.Imports(), func(i outline.Import) bool { return usage.Free[i.Name()] })
+	add(suspect.file, suspect.file.Root, func(m *python.Statement) bool {
+		return usage.Free[m.Name()] || slices.ContainsFunc(m.Imports(), func(i python.ImportItem) bool { return usage.Free[i.Name()] })
 	})
 	for _, file := range s.otherFilesRun(suspect.file) {
-		add(file, file.Root, func(m *outline.Statement) bool { return m.IsDefinition() && usage.Free[m.Name()] })
+		add(file, file.Root, func(m *python.Statement) bool { return m.IsDefinition() && usage.Free[m.Name()] })
 	}
 	return needed
 }
 
 // otherFilesRun returns the first few other files that the failing tests reach.
-func (s *Scene) otherFilesRun(except *outline.File) []*outline.File {
+func (s *Builder) otherFilesRun(except *python.Outline) []*python.Outline {
 	const most = 6
-	var files []*outline.File
+	var files []*python.Outline
 	for _, place := range s.places() {
 		if len(files) == most {
 			break

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/model"
 	"patchpilot/tools/domain"
 )
@@ -36,17 +36,17 @@ Say in one sentence what the bug is. Then give the corrected code in one python 
 // Repair is a request for corrected code, with the means to read the answer.
 type Repair struct {
 	Request model.Request
-	Task    rewrite.Task
+	Task    reply.Task
 	Subject string // as in "Cart.total"
 	Fresh   bool   // no earlier attempt showed these suspects
 }
 
 // HasSuspects reports whether there is any code to ask about.
-func (s *Scene) HasSuspects() bool { return len(s.suspects()) > 0 }
+func (s *Builder) HasSuspects() bool { return len(s.suspects()) > 0 }
 
-// Repair returns the prompt for an attempt, counted from 0, in a scene that has suspects. A
+// Repair returns the prompt for an attempt, counted from 0, in a builder that has suspects. A
 // complaint says what was wrong with the previous reply.
-func (s *Scene) Repair(attempt int, complaint error) Repair {
+func (s *Builder) Repair(attempt int, complaint error) Repair {
 	pages := s.pages()
 	number, fresh := schedule(attempt, len(pages))
 	suspects := pages[number]
@@ -82,7 +82,7 @@ func schedule(attempt, pages int) (page int, fresh bool) {
 }
 
 // evidence is what is known of the bug, whatever is then asked.
-func (s *Scene) evidence(suspects, related []excerpt) string {
+func (s *Builder) evidence(suspects, related []excerpt) string {
 	title := "Suspect code:"
 	if len(suspects) > 0 && suspects[0].part() {
 		function := suspects[0].statements[0].Owner()
@@ -97,7 +97,7 @@ func (s *Scene) evidence(suspects, related []excerpt) string {
 	)
 }
 
-func (s *Scene) guiltyChange() string {
+func (s *Builder) guiltyChange() string {
 	var hunks []string
 	for _, hunk := range s.state.Blame.Guilty() {
 		hunks = append(hunks, strings.Join(hunk.Lines(), "\n"))
@@ -113,7 +113,7 @@ func names(excerpts []excerpt, quote, separator string) string {
 	return strings.Join(slices.Compact(all), separator)
 }
 
-func (s *Scene) values(suspects []excerpt) string {
+func (s *Builder) values(suspects []excerpt) string {
 	if s.state.Location == nil {
 		return ""
 	}
@@ -136,9 +136,9 @@ func (s *Scene) values(suspects []excerpt) string {
 
 var missingName = regexp.MustCompile(`(?:no attribute|import name|name) '(\w+)'`)
 
-func (s *Scene) task(suspects, related []excerpt) rewrite.Task {
+func (s *Builder) task(suspects, related []excerpt) reply.Task {
 	const headline = 100 // tokens; the name comes early in a message
-	task := rewrite.Task{Suspects: targets(suspects), Related: targets(related), Paths: s.code.Files(), Open: s.editable}
+	task := reply.Task{Suspects: targets(suspects), Related: targets(related), Paths: s.code.Files(), Open: s.editable}
 	task.Part = len(suspects) > 0 && suspects[0].part()
 	for _, test := range s.state.CheckpointTests.Repairable() {
 		if missing := missingName.FindStringSubmatch(clip(test.Message, headline)); missing != nil {
@@ -148,10 +148,10 @@ func (s *Scene) task(suspects, related []excerpt) rewrite.Task {
 	return task
 }
 
-func targets(excerpts []excerpt) []rewrite.Target {
-	var all []rewrite.Target
+func targets(excerpts []excerpt) []reply.Target {
+	var all []reply.Target
 	for _, e := range excerpts {
-		target := rewrite.Target{Path: e.file.Path}
+		target := reply.Target{Path: e.file.Path}
 		if !e.headOnly {
 			target.First, target.Last = e.first(), e.last()
 		}
@@ -161,7 +161,7 @@ func targets(excerpts []excerpt) []rewrite.Target {
 }
 
 // quote returns the code on a line, for a model that is shown no line numbers.
-func (s *Scene) quote(place domain.Place) string {
+func (s *Builder) quote(place domain.Place) string {
 	const longest = 40
 	if file := s.file(place.Path); file != nil {
 		return fmt.Sprintf("`%s` in %s", clip(strings.TrimSpace(file.Text(place.Line, place.Line)), longest), place.Path)

@@ -3,8 +3,8 @@ package prompt
 import (
 	"slices"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 )
 
 // pages groups the suspects, likeliest first, into what one prompt can show.
-func (s *Scene) pages() [][]excerpt {
+func (s *Builder) pages() [][]excerpt {
 	var pages [][]excerpt
 	room := 0
 	for _, suspect := range s.suspects() {
@@ -27,9 +27,9 @@ func (s *Scene) pages() [][]excerpt {
 	return pages
 }
 
-func (s *Scene) suspects() []excerpt {
+func (s *Builder) suspects() []excerpt {
 	var found []excerpt
-	parts := map[*outline.Statement]int{}
+	parts := map[*python.Statement]int{}
 	for _, place := range s.places() {
 		if len(found) == maxSuspects || slices.ContainsFunc(found, func(e excerpt) bool { return e.holds(place) }) {
 			continue
@@ -49,7 +49,7 @@ func (s *Scene) suspects() []excerpt {
 }
 
 // places lists where the fault may be: the person's marks, then the ranking, then the tracebacks.
-func (s *Scene) places() []domain.Place {
+func (s *Builder) places() []domain.Place {
 	var places []domain.Place
 	for _, mark := range s.state.Marks {
 		if mark.Kind == domain.MarkSuspect {
@@ -80,12 +80,12 @@ func (s *Scene) places() []domain.Place {
 
 // around returns the code that a model should rewrite if the fault is at a place: the outermost
 // function that fits, or else some lines of the innermost.
-func (s *Scene) around(place domain.Place) (excerpt, bool) {
+func (s *Builder) around(place domain.Place) (excerpt, bool) {
 	file := s.editable(place.Path)
 	if file == nil {
 		return excerpt{}, false
 	}
-	var at *outline.Statement
+	var at *python.Statement
 	for line := min(place.Line, len(file.Lines)); at == nil && line > 0; line-- { // a syntax error may be blamed on a later, empty line
 		at = file.At(line)
 	}
@@ -107,7 +107,7 @@ func (s *Scene) around(place domain.Place) (excerpt, bool) {
 }
 
 // chain returns a statement with the clauses that it belongs with, as an if does with its else.
-func chain(file *outline.File, statement *outline.Statement) excerpt {
+func chain(file *python.Outline, statement *python.Statement) excerpt {
 	siblings := statement.Parent.Body
 	first := slices.Index(siblings, statement)
 	last := first
@@ -121,8 +121,8 @@ func chain(file *outline.File, statement *outline.Statement) excerpt {
 }
 
 // linesAround returns as many whole statements around one as fit.
-func linesAround(file *outline.File, at *outline.Statement, room int) (excerpt, bool) {
-	alone := func(s *outline.Statement) excerpt { return excerpt{file: file, statements: []*outline.Statement{s}} }
+func linesAround(file *python.Outline, at *python.Statement, room int) (excerpt, bool) {
+	alone := func(s *python.Statement) excerpt { return excerpt{file: file, statements: []*python.Statement{s}} }
 	for alone(at).size() > room {
 		if len(at.Body) == 0 {
 			return excerpt{}, false

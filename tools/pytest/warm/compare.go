@@ -79,7 +79,7 @@ func (b *bench) watchOf(kind string, variants []*variant, tests []string) *watch
 	for _, v := range variants {
 		for path, bodies := range v.bodies {
 			for _, f := range bodies {
-				watched.Focus[path] = append(watched.Focus[path], f.node.FirstLine())
+				watched.Focus[path] = append(watched.Focus[path], f.Node.FirstLine())
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // way is how edits are put in force. Each is slower than the one before, and sound for more edits.
@@ -24,18 +25,15 @@ type variant struct {
 	texts  map[string]string // of the edited files, by path
 	way    way               // the cheapest that is sound for them
 	swaps  []swap
-	bodies map[string][]function // by path, the innermost function around each edit
-	fault  string                // why the edits cannot be made
+	bodies map[string][]python.Function // by path, the innermost function around each edit
+	fault  string                       // why the edits cannot be made
 }
 
 func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
-	v := &variant{texts: map[string]string{}, bodies: map[string][]function{}}
-	byPath := map[string][]domain.Edit{}
-	for _, edit := range edits {
-		byPath[edit.Path] = append(byPath[edit.Path], edit)
-	}
+	v := &variant{texts: map[string]string{}, bodies: map[string][]python.Function{}}
+	byPath := patch.ByFile(edits)
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		file, err := b.revision.outline(ctx, path)
+		file, err := b.revision.editable(ctx, path)
 		if err == nil {
 			err = v.add(path, file, byPath[path])
 		}
@@ -45,7 +43,7 @@ func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
 	}
 	for path, bodies := range v.bodies {
 		for _, f := range bodies {
-			if b.worker.session().Lines.anyOf(path, f.bodyLine, f.node.EndLine) {
+			if b.worker.session().Lines.anyOf(path, f.BodyLine, f.Node.EndLine) {
 				v.way = max(v.way, byGraft)
 			}
 		}
@@ -54,8 +52,8 @@ func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
 }
 
 // add turns the edits of one file into swaps, if each lies in the body of a function.
-func (v *variant) add(path string, file *outline, edits []domain.Edit) error {
-	edited, err := patch.Apply(file.text, edits)
+func (v *variant) add(path string, file *editable, edits []domain.Edit) error {
+	edited, err := patch.Apply(file.Text, edits)
 	if err != nil {
 		return err
 	}
@@ -64,29 +62,30 @@ func (v *variant) add(path string, file *outline, edits []domain.Edit) error {
 		v.way = byDisk
 		return nil
 	}
-	var outermost []function
-	groups := map[int][]domain.Edit{}
+	var outermost []python.Function
+	groups := map[*python.Node][]domain.Edit{}
 	for _, edit := range edits {
 		alone := edited
 		if len(edits) > 1 {
-			alone, _ = patch.Apply(file.text, []domain.Edit{edit}) // it applied in company
+			alone, _ = patch.Apply(file.Text, []domain.Edit{edit}) // it applied in company
 		}
-		holders := file.holders(alone)
+		holders := file.Holders(alone)
 		if holders == nil {
 			v.way = max(v.way, bySource)
 			return nil
 		}
-		if groups[holders[0].start] == nil {
+		if groups[holders[0].Node] == nil {
 			outermost = append(outermost, holders[0])
 		}
-		groups[holders[0].start] = append(groups[holders[0].start], edit)
+		groups[holders[0].Node] = append(groups[holders[0].Node], edit)
 		v.bodies[path] = append(v.bodies[path], holders[len(holders)-1])
 	}
 	for _, f := range outermost {
 		if len(outermost) > 1 {
-			edited, _ = patch.Apply(file.text, groups[f.start])
+			edited, _ = patch.Apply(file.Text, groups[f.Node])
 		}
-		v.swaps = append(v.swaps, file.swap(path, f, edited))
+		source, padding := file.Standalone(f, edited)
+		v.swaps = append(v.swaps, swap{Path: path, Name: f.Node.Attr("name"), Line: f.Node.FirstLine(), Padding: padding, Source: source})
 	}
 	return nil
 }

@@ -2,10 +2,14 @@ package warm
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
 
@@ -17,7 +21,7 @@ type revision struct {
 	positions atomic.Pointer[map[string]*position] // by the ids of the cold run
 	slowest   atomic.Int64                         // the time.Duration of the slowest test, which bounds that of any fixture
 
-	outlines sync.Map // of *outline, by path
+	files    sync.Map // of *editable, by path
 	spawners sync.Map // the ids of tests that start a process
 	reliable sync.Map // by control, whether a test that passes cold also passes here, out of its order
 }
@@ -38,19 +42,39 @@ func (r *revision) spawns(test string) bool {
 	return spawns
 }
 
-// outline returns the functions of a file that may be edited.
-func (r *revision) outline(ctx context.Context, path string) (*outline, error) {
-	if known, ok := r.outlines.Load(path); ok {
-		return known.(*outline), nil
+// editable is a file that may be edited.
+type editable struct {
+	*python.Functions
+	module bool // it is Python source, and it exists
+}
+
+func (r *revision) editable(ctx context.Context, path string) (*editable, error) {
+	if known, ok := r.files.Load(path); ok {
+		return known.(*editable), nil
 	}
 	if err := r.code.Workspace.CanEdit(path); err != nil {
 		return nil, err
 	}
 	// The parser is shared, and cancelling a call would cost everyone a new interpreter.
-	made, err := readOutline(context.WithoutCancel(ctx), r.code, path)
+	made, err := readEditable(context.WithoutCancel(ctx), r.code, path)
 	if err != nil {
 		return nil, err
 	}
-	r.outlines.Store(path, made)
+	r.files.Store(path, made)
 	return made, nil
+}
+
+func readEditable(ctx context.Context, code source.Code, path string) (*editable, error) {
+	text, err := code.Text(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &editable{Functions: &python.Functions{}}, nil
+	}
+	if err != nil || !strings.HasSuffix(path, ".py") {
+		return &editable{Functions: &python.Functions{Text: text}}, err
+	}
+	file, err := code.Parser.Parse(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	return &editable{python.FunctionsOf(file), true}, nil
 }

@@ -1,6 +1,6 @@
 // Package prompt writes what a model reads. It does the looking for the model, fits the result to
 // the window, and puts what changes least first, so that the server can reuse its work on the
-// previous prompt. Start with Scene.Repair.
+// previous prompt. Start with Builder.Repair.
 package prompt
 
 import (
@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
-	"patchpilot/agent/policy/outline"
 	"patchpilot/model"
+	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
 
@@ -19,23 +19,23 @@ import (
 // second, and a small model does worse with more to read.
 const usefulWindow = 4800
 
-// Scene is the run and its code at one moment. It is not safe for concurrent use.
-type Scene struct {
+// Builder writes prompts from the run and its code at one moment. It is not safe for concurrent use.
+type Builder struct {
 	state  *event.State
 	code   source.Code
 	window int
-	file   func(path string) *outline.File // nil for one that cannot be read
+	file   func(path string) *python.Outline // nil for one that cannot be read
 }
 
-// New returns the scene for a model with a window of so many tokens. It reads files, when it needs
+// New returns the builder for a model with a window of so many tokens. It reads files, when it needs
 // them, under ctx.
-func New(ctx context.Context, state *event.State, code source.Code, window int) *Scene {
-	files := map[string]*outline.File{}
-	return &Scene{state: state, code: code, window: window, file: func(path string) *outline.File {
+func New(ctx context.Context, state *event.State, code source.Code, window int) *Builder {
+	files := map[string]*python.Outline{}
+	return &Builder{state: state, code: code, window: window, file: func(path string) *python.Outline {
 		if _, seen := files[path]; !seen {
 			files[path] = nil
 			if text, err := code.Text(ctx, path); err == nil {
-				files[path] = outline.Parse(path, text)
+				files[path] = python.ParseOutline(path, text)
 			}
 		}
 		return files[path]
@@ -43,7 +43,7 @@ func New(ctx context.Context, state *event.State, code source.Code, window int) 
 }
 
 // Shrink halves the window, after a server has found a prompt too long, and reports whether it could.
-func (s *Scene) Shrink() bool {
+func (s *Builder) Shrink() bool {
 	const smallest = 1024
 	shrunk := *s
 	shrunk.window = min(s.window, usefulWindow) / 2
@@ -55,16 +55,16 @@ func (s *Scene) Shrink() bool {
 }
 
 // share returns the tokens that one part of a prompt may take, as a percentage of the window.
-func (s *Scene) share(percent int) int { return min(s.window, usefulWindow) * percent / 100 }
+func (s *Builder) share(percent int) int { return min(s.window, usefulWindow) * percent / 100 }
 
-func (s *Scene) editable(path string) *outline.File {
+func (s *Builder) editable(path string) *python.Outline {
 	if !strings.HasSuffix(path, ".py") || s.code.Workspace.CanEdit(path) != nil {
 		return nil
 	}
 	return s.file(path)
 }
 
-func (s *Scene) goal() string {
+func (s *Builder) goal() string {
 	return "Goal: " + clip(cmp.Or(s.state.Goal, "Make the failing tests pass."), s.share(goalShare))
 }
 

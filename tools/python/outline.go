@@ -1,7 +1,4 @@
-// Package outline splits Python text into nested statements by brackets and indentation alone.
-// Unlike a syntax tree, an outline keeps comments and exists for any text: a fragment in a model's
-// reply, or a file that does not compile. Start with Parse.
-package outline
+package python
 
 import (
 	"iter"
@@ -11,8 +8,10 @@ import (
 	"patchpilot/tools/patch"
 )
 
-// File is the outline of a text.
-type File struct {
+// Outline is Python text split into nested statements by brackets and indentation alone. Unlike a
+// File, it keeps comments and exists for any text: a fragment in a model's reply, or a file that
+// does not compile.
+type Outline struct {
 	Path  string
 	Lines []string   // each ends in \n, but for the last of a file that does not
 	Root  *Statement // its Body is the top-level statements
@@ -30,10 +29,10 @@ type Statement struct {
 	Parent     *Statement
 }
 
-// Parse outlines a text, whose line endings it reads as \n.
-func Parse(path, text string) *File {
+// ParseOutline outlines a text, whose line endings it reads as \n.
+func ParseOutline(path, text string) *Outline {
 	text = patch.Normalized(text)
-	file := &File{Path: path, Lines: slices.Collect(strings.Lines(text)), Root: &Statement{}}
+	file := &Outline{Path: path, Lines: slices.Collect(strings.Lines(text)), Root: &Statement{}}
 	previous := file.Root
 	for rows := splitRows(text); len(rows) > 0; {
 		if rows[0].Code == "" {
@@ -45,7 +44,7 @@ func Parse(path, text string) *File {
 		for _, row := range statement.Rows {
 			statement.Tokens = append(statement.Tokens, row.Tokens...)
 		}
-		for statement.Parent != file.Root && Width(statement.Parent.Indent()) >= Width(statement.Indent()) {
+		for statement.Parent != file.Root && IndentWidth(statement.Parent.Indent()) >= IndentWidth(statement.Indent()) {
 			statement.Parent = statement.Parent.Parent
 		}
 		if rows = rows[n:]; statement.isAside(rows) {
@@ -87,12 +86,12 @@ func (s *Statement) adopt(child *Statement) {
 }
 
 // Text returns the lines from first to last.
-func (f *File) Text(first, last int) string {
+func (f *Outline) Text(first, last int) string {
 	return strings.Join(f.Lines[max(0, min(first-1, len(f.Lines))):max(0, min(last, len(f.Lines)))], "")
 }
 
 // At returns the innermost statement whose block holds a line, or nil.
-func (f *File) At(line int) *Statement {
+func (f *Outline) At(line int) *Statement {
 	var found *Statement
 	for statement := range f.Root.Below() {
 		if statement.First() <= line && line <= statement.Last() {
@@ -103,7 +102,7 @@ func (f *File) At(line int) *Statement {
 }
 
 // Step returns the indent that the file adds for each block.
-func (f *File) Step() string {
+func (f *Outline) Step() string {
 	for statement := range f.Root.Below() {
 		if len(statement.Body) > 0 && statement.Opens() {
 			if step, ok := strings.CutPrefix(statement.Body[0].Indent(), statement.Indent()); ok {

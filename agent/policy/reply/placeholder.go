@@ -1,12 +1,12 @@
-package rewrite
+package reply
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
 )
 
 var (
@@ -20,24 +20,24 @@ var (
 
 // Abridges reports whether an edit that a model spelled out itself puts a placeholder in the place of code.
 func Abridges(edit domain.Edit) bool {
-	written := outline.Parse(edit.Path, edit.New)
+	written := python.ParseOutline(edit.Path, edit.New)
 	for _, row := range written.Tail {
 		if elision.MatchString(row.Remark()) && !strings.Contains(edit.Old, row.Remark()) {
 			return true
 		}
 	}
-	return len(written.Root.Body) > 0 && abridged(written, written.Root.Body, outline.Parse(edit.Path, edit.Old))
+	return len(written.Root.Body) > 0 && abridged(written, written.Root.Body, python.ParseOutline(edit.Path, edit.Old))
 }
 
 // isStub reports whether a function has no body but a placeholder.
-func isStub(s *outline.Statement) bool {
+func isStub(s *python.Statement) bool {
 	if !s.IsFunction() {
 		return false
 	}
 	if !s.Opens() && len(s.Body) == 0 {
 		return isFiller(s.Tokens[len(s.Tokens)-1:])
 	}
-	return !slices.ContainsFunc(s.Body, func(child *outline.Statement) bool { return !isFiller(child.Tokens) })
+	return !slices.ContainsFunc(s.Body, func(child *python.Statement) bool { return !isFiller(child.Tokens) })
 }
 
 func isFiller(tokens []string) bool {
@@ -45,8 +45,8 @@ func isFiller(tokens []string) bool {
 }
 
 // abridged reports whether statements of a reply hold a placeholder that the project's file does not.
-func abridged(code *outline.File, written []*outline.Statement, file *outline.File) bool {
-	dots := func(s *outline.Statement) bool { return slices.Equal(s.Tokens, []string{"..."}) && !isStub(s.Parent) }
+func abridged(code *python.Outline, written []*python.Statement, file *python.Outline) bool {
+	dots := func(s *python.Statement) bool { return slices.Equal(s.Tokens, []string{"..."}) && !isStub(s.Parent) }
 	if slices.ContainsFunc(whole(written), dots) && !slices.ContainsFunc(file.Root.Whole(), dots) {
 		return true
 	}
@@ -56,13 +56,13 @@ func abridged(code *outline.File, written []*outline.Statement, file *outline.Fi
 }
 
 // remarks returns the comments that belong inside some statements, with those that trail them.
-func remarks(code *outline.File, written []*outline.Statement) []string {
+func remarks(code *python.Outline, written []*python.Statement) []string {
 	first, last := written[0], written[len(written)-1]
 	// Comments around a definition, at its own level, are about the rest of the file.
-	outside := func(row outline.Row) bool {
-		return first.Name() != "" && len(written) == 1 && outline.Width(row.Indent) <= outline.Width(first.Indent()) && !insideFunction.MatchString(row.Comment)
+	outside := func(row python.Row) bool {
+		return first.Name() != "" && len(written) == 1 && python.IndentWidth(row.Indent) <= python.IndentWidth(first.Indent()) && !insideFunction.MatchString(row.Comment)
 	}
-	var rows []outline.Row
+	var rows []python.Row
 	for _, statement := range whole(written) {
 		if statement.Line() > first.Line() || first.Name() == "" || len(written) > 1 {
 			rows = append(rows, statement.Lead...)

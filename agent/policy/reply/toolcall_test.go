@@ -1,4 +1,4 @@
-package toolcall_test
+package reply_test
 
 import (
 	"encoding/json"
@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/agent/policy/toolcall"
+	"patchpilot/agent/policy/reply"
 	_ "patchpilot/tools/testkit/seeded"
 )
 
@@ -33,7 +33,7 @@ func TestCallsAreFoundInEveryUsualSpelling(t *testing.T) {
 		`Next, read_file: {"name": "read_file", "arguments": {"path": "a.py", "start": 3}}`,
 		"```python\nread_file(path='a.py',\n  start=3,)\n```\nrun_tests()",
 	} {
-		call, _, found := toolcall.Find(text, names)
+		call, _, found := reply.FindCall(text, names)
 		if want := (map[string]any{"path": "a.py", "start": 3.0}); !found || call.Name != "read_file" || !reflect.DeepEqual(decoded(call.Args), want) {
 			t.Errorf("%s\ngave %s %s", text, call.Name, call.Args)
 		}
@@ -50,7 +50,7 @@ func TestWhatCountsAsACall(t *testing.T) {
 		`total(prices=[1])`:                             "",
 		`read_file(the first one)`:                      "",
 	} {
-		if call, _, _ := toolcall.Find(text, names); call.Name != want {
+		if call, _, _ := reply.FindCall(text, names); call.Name != want {
 			t.Errorf("%s gave %q, want %q", text, call.Name, want)
 		}
 	}
@@ -62,11 +62,11 @@ func TestAnyArgumentsSurviveAndNoPrefixIsACall(t *testing.T) {
 		encoded, _ := json.Marshal(args)
 		written := `{"name": "read_file", "arguments": ` + string(encoded) + "}"
 		prose := rapid.StringMatching(`[a-z {}(.'\n]{0,20}`).Draw(t, "prose") + "\n"
-		if call, before, found := toolcall.Find(prose+written+" done", names); !found || before != prose || !reflect.DeepEqual(decoded(call.Args), args) {
+		if call, before, found := reply.FindCall(prose+written+" done", names); !found || before != prose || !reflect.DeepEqual(decoded(call.Args), args) {
 			t.Errorf("got %s after %q", call.Args, before)
 		}
 		cut := written[:rapid.IntRange(0, len(written)-1).Draw(t, "cut")]
-		if _, _, found := toolcall.Find(cut, names); found && !strings.Contains(args["path"].(string), "(") {
+		if _, _, found := reply.FindCall(cut, names); found && !strings.Contains(args["path"].(string), "(") {
 			t.Errorf("%s was taken for a call", cut)
 		}
 	})

@@ -1,4 +1,4 @@
-package outline_test
+package python_test
 
 import (
 	"fmt"
@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 func TestDefinitionsAreFoundEvenAfterAnOpenBracket(t *testing.T) {
-	file := outline.Parse("a.py", `class A:
+	file := python.ParseOutline("a.py", `class A:
 	"""def not_code():"""
 	@cached(
 		1)
@@ -40,7 +40,7 @@ func TestImports(t *testing.T) {
 		"x = 1": "",
 	} {
 		var got []string
-		for _, i := range outline.Parse("a.py", text).Root.Body[0].Imports() {
+		for _, i := range python.ParseOutline("a.py", text).Root.Body[0].Imports() {
 			got = append(got, i.From+"|"+i.Item+"|"+i.Name())
 		}
 		if strings.Join(got, " ") != want {
@@ -50,7 +50,7 @@ func TestImports(t *testing.T) {
 }
 
 func TestUsageTellsGlobalsFromLocals(t *testing.T) {
-	usage := outline.Parse("a.py", `def f(a, b=DEFAULT, *rest):
+	usage := python.ParseOutline("a.py", `def f(a, b=DEFAULT, *rest):
     c, d = helper(a)
     TABLE[c] = f"{math.pi}"
     with opened() as e:

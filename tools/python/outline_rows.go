@@ -1,13 +1,9 @@
-package outline
+package python
 
 import (
 	"slices"
 	"strings"
-
-	"patchpilot/tools/patch"
 )
-
-const blanks = " \t\f"
 
 // Row is a line of source. A string that spans lines stays within one row, so that indenting a
 // row never changes a string. Indent, Code and Comment together are its exact text.
@@ -32,8 +28,8 @@ func (r Row) Continued() bool { return strings.HasSuffix(r.Code, "\\") }
 
 func (r Row) lastLine() int { return r.Line + strings.Count(strings.TrimSuffix(r.Code, "\n"), "\n") }
 
-// Width measures an indent as Python does, near enough.
-func Width(indent string) int { return len(indent) + 7*strings.Count(indent, "\t") }
+// IndentWidth measures an indent as Python does, near enough.
+func IndentWidth(indent string) int { return len(indent) + 7*strings.Count(indent, "\t") }
 
 func splitRows(text string) []Row {
 	var rows []Row
@@ -58,7 +54,7 @@ func cutRow(text string) (row Row, rest string) {
 			rest = next[1:]
 			continue
 		}
-		length := min(patch.TokenLength(next), len(next))
+		length := TokenLength(next)
 		row.Tokens, rest = append(row.Tokens, next[:length]), next[length:]
 	}
 	row.Code = start[:len(start)-len(rest)]
@@ -94,17 +90,3 @@ func withCode(rows []Row) int {
 	}
 	return n
 }
-
-// Nesting is 1 for a token that opens a bracket, -1 for one that closes it, and otherwise 0.
-func Nesting(token string) int {
-	switch token {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
-// IsString reports whether a token is a string literal.
-func IsString(token string) bool { return strings.ContainsAny(token, `"'`) }

@@ -1,11 +1,11 @@
-package rewrite
+package reply
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 // The likenesses below which code is not taken for a correction.
@@ -32,7 +32,7 @@ type replacement struct {
 }
 
 // read takes in one snippet, whose Path is the file that the reply named for it.
-func (m *merge) read(code *outline.File) error {
+func (m *merge) read(code *python.Outline) error {
 	statements := code.Root.Body
 	if m.Part {
 		var err error
@@ -42,7 +42,7 @@ func (m *merge) read(code *outline.File) error {
 	}
 	inExamples := false
 	for _, written := range statements {
-		inExamples = inExamples || slices.ContainsFunc(written.Lead, func(row outline.Row) bool { return exampleHeading.MatchString(row.Remark()) })
+		inExamples = inExamples || slices.ContainsFunc(written.Lead, func(row python.Row) bool { return exampleHeading.MatchString(row.Remark()) })
 		old, found := m.counterpart(written, code.Path)
 		switch {
 		case inExamples && !written.IsDefinition() && !old.isSuspect(m.Task):
@@ -59,7 +59,7 @@ func (m *merge) read(code *outline.File) error {
 
 func (s site) isSuspect(t Task) bool { return s.file != nil && s.within(t.Suspects) }
 
-func (m *merge) replace(code *outline.File, written *outline.Statement, old site) error {
+func (m *merge) replace(code *python.Outline, written *python.Statement, old site) error {
 	m.matched = true
 	if written.IsClass() {
 		return m.replaceMembers(code, written, old)
@@ -72,15 +72,15 @@ func (m *merge) replace(code *outline.File, written *outline.Statement, old site
 	if !m.shows(old) && likeness(written.Whole(), old.Whole()) < recognisable {
 		return nil
 	}
-	if abridged(code, []*outline.Statement{written}, old.file) {
+	if abridged(code, []*python.Statement{written}, old.file) {
 		return ErrPlaceholder
 	}
-	m.weave(old.file, keptDecorators(old.Statement, written, old.Whole()), written.Whole())
+	m.record(old.file, keptDecorators(old.Statement, written, old.Whole()), written.Whole())
 	return nil
 }
 
 // keptDecorators leaves a definition's decorators out of what is replaced if the model wrote none.
-func keptDecorators(old, written *outline.Statement, statements []*outline.Statement) []*outline.Statement {
+func keptDecorators(old, written *python.Statement, statements []*python.Statement) []*python.Statement {
 	if len(written.Decorators) == 0 {
 		return statements[len(old.Decorators):]
 	}
@@ -88,10 +88,10 @@ func keptDecorators(old, written *outline.Statement, statements []*outline.State
 }
 
 // replaceMembers changes only the members that the reply has, since models leave out the rest.
-func (m *merge) replaceMembers(code *outline.File, written *outline.Statement, class site) error {
+func (m *merge) replaceMembers(code *python.Outline, written *python.Statement, class site) error {
 	forgotBases := slices.Contains(class.Tokens, "(") && !slices.Contains(written.Tokens, "(")
 	if written.Opens() && len(class.Body) > 0 && !forgotBases {
-		m.weave(class.file, keptDecorators(class.Statement, written, header(class.Statement)), header(written))
+		m.record(class.file, keptDecorators(class.Statement, written, header(class.Statement)), header(written))
 	}
 	for _, member := range written.Body {
 		if member.Name() == "" {
@@ -113,17 +113,17 @@ func (m *merge) replaceMembers(code *outline.File, written *outline.Statement, c
 }
 
 // header returns a definition's decorators and its first statement, cut off from its block.
-func header(definition *outline.Statement) []*outline.Statement {
+func header(definition *python.Statement) []*python.Statement {
 	bare := *definition
 	bare.Doc, bare.Body = nil, nil
 	return bare.Whole()
 }
 
 // readPart takes the statements that stand for a part of a long function, and returns the others.
-func (m *merge) readPart(code *outline.File) (others []*outline.Statement, err error) {
+func (m *merge) readPart(code *python.Outline) (others []*python.Statement, err error) {
 	target := m.Suspects[0]
 	file := m.Open(target.Path)
-	var old, written []*outline.Statement
+	var old, written []*python.Statement
 	for statement := range file.Root.Below() {
 		if statement.First() >= target.First && statement.Last() <= target.Last && (old == nil || statement.Parent == old[0].Parent) {
 			old = append(old, statement)
@@ -134,7 +134,7 @@ func (m *merge) readPart(code *outline.File) (others []*outline.Statement, err e
 	}
 	function := old[0].Owner()
 	for _, statement := range unwrapped(code.Root.Body, function) {
-		inPart := slices.ContainsFunc(old, func(o *outline.Statement) bool {
+		inPart := slices.ContainsFunc(old, func(o *python.Statement) bool {
 			return o.Keyword() == statement.Keyword() && o.Name() == statement.Name()
 		})
 		switch {
@@ -153,30 +153,30 @@ func (m *merge) readPart(code *outline.File) (others []*outline.Statement, err e
 		return nil, ErrPlaceholder
 	}
 	m.matched = true
-	m.weave(file, whole(old), whole(written))
+	m.record(file, whole(old), whole(written))
 	return others, nil
 }
 
 // unwrapped takes a method out of the class that a reply put around it.
-func unwrapped(statements []*outline.Statement, function *outline.Statement) []*outline.Statement {
+func unwrapped(statements []*python.Statement, function *python.Statement) []*python.Statement {
 	if len(statements) == 1 && function.Parent != nil && sameName(statements[0], function.Owner()) {
 		return statements[0].Body
 	}
 	return statements
 }
 
-func whole(statements []*outline.Statement) []*outline.Statement {
-	var all []*outline.Statement
+func whole(statements []*python.Statement) []*python.Statement {
+	var all []*python.Statement
 	for _, statement := range statements {
 		all = append(all, statement.Whole()...)
 	}
 	return all
 }
 
-// weave records the replacement of some statements. The last version that differs wins, since a
+// record notes the replacement of some statements. The last version that differs wins, since a
 // model may quote the faulty code before its correction or after it.
-func (m *merge) weave(file *outline.File, old, written []*outline.Statement) {
-	next := replacement{Target{file.Path, old[0].Line(), old[len(old)-1].Last()}, weave(old, written, file.Step())}
+func (m *merge) record(file *python.Outline, old, written []*python.Statement) {
+	next := replacement{Target{file.Path, old[0].Line(), old[len(old)-1].Last()}, reprint(old, written, file.Step())}
 	if strings.TrimSuffix(next.text, "\n") == strings.TrimSuffix(file.Text(next.First, next.Last), "\n") {
 		return
 	}
@@ -186,7 +186,7 @@ func (m *merge) weave(file *outline.File, old, written []*outline.Statement) {
 }
 
 // results returns the files that the reply may have changed, as it leaves them.
-func (m *merge) results() ([]*outline.File, error) {
+func (m *merge) results() ([]*python.Outline, error) {
 	var paths []string
 	for _, r := range m.replacements {
 		paths = append(paths, r.Path)
@@ -206,7 +206,7 @@ func (m *merge) results() ([]*outline.File, error) {
 				lines = slices.Replace(lines, r.First-1, r.Last, r.text)
 			}
 		}
-		files[i] = outline.Parse(file.Path, strings.Join(lines, ""))
+		files[i] = python.ParseOutline(file.Path, strings.Join(lines, ""))
 	}
 	return files, m.addWhatIsUsed(files)
 }

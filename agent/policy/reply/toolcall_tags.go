@@ -1,4 +1,4 @@
-package toolcall
+package reply
 
 import (
 	"encoding/json"

@@ -1,44 +1,44 @@
-package rewrite
+package reply
 
 import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
-// weaver writes a model's statements in the place of old ones. What they do is the model's; their
+// printer writes a model's statements in the place of old ones. What they do is the model's; their
 // bytes, wherever a statement is the same, and the comments and blank lines between them are the file's.
-type weaver struct {
-	old, written []*outline.Statement
+type printer struct {
+	old, written []*python.Statement
 	pairs        []pair
 	step         string // the file's indent for one block
 	moved        bool   // the model wrote at another margin
 	margin       string
-	indents      map[*outline.Statement]string // of each statement written so far
-	blocks       map[*outline.Statement]string // of the block under each
-	known        map[string]bool               // the old comments
-	led          map[*outline.Statement]bool   // the old statements whose comments have been written
+	indents      map[*python.Statement]string // of each statement written so far
+	blocks       map[*python.Statement]string // of the block under each
+	known        map[string]bool              // the old comments
+	led          map[*python.Statement]bool   // the old statements whose comments have been written
 	out          strings.Builder
 }
 
-// weave takes two runs of statements as Whole gives them, and returns the text for the old ones' lines.
-func weave(old, written []*outline.Statement, step string) string {
-	w := newWeaver(old, written, old[0].Indent(), step)
+// reprint takes two runs of statements as Whole gives them, and returns the text for the old ones' lines.
+func reprint(old, written []*python.Statement, step string) string {
+	w := newPrinter(old, written, old[0].Indent(), step)
 	w.led[old[0]] = true // its comments are above the lines that are replaced
 	return w.run()
 }
 
 // render writes a new statement and its block at an indent.
-func render(written *outline.Statement, indent, step string) string {
-	return newWeaver(nil, written.Whole(), indent, step).run()
+func render(written *python.Statement, indent, step string) string {
+	return newPrinter(nil, written.Whole(), indent, step).run()
 }
 
-func newWeaver(old, written []*outline.Statement, margin, step string) *weaver {
-	w := &weaver{
+func newPrinter(old, written []*python.Statement, margin, step string) *printer {
+	w := &printer{
 		old: old, written: written, step: step, margin: margin, moved: margin != written[0].Indent(),
-		indents: map[*outline.Statement]string{}, blocks: map[*outline.Statement]string{},
-		known: map[string]bool{}, led: map[*outline.Statement]bool{},
+		indents: map[*python.Statement]string{}, blocks: map[*python.Statement]string{},
+		known: map[string]bool{}, led: map[*python.Statement]bool{},
 	}
 	for _, statement := range old {
 		for _, row := range slices.Concat(statement.Lead, statement.Rows) {
@@ -49,7 +49,7 @@ func newWeaver(old, written []*outline.Statement, margin, step string) *weaver {
 	return w
 }
 
-func (w *weaver) keys(statements []*outline.Statement) []string {
+func (w *printer) keys(statements []*python.Statement) []string {
 	keys := make([]string, len(statements))
 	for i, statement := range statements {
 		keys[i] = key(statement.Tokens, w.moved)
@@ -57,7 +57,7 @@ func (w *weaver) keys(statements []*outline.Statement) []string {
 	return keys
 }
 
-func (w *weaver) run() string {
+func (w *printer) run() string {
 	for at, p := range w.pairs {
 		if p.new < 0 {
 			w.keepComments(w.old[p.old])
@@ -85,7 +85,7 @@ func (w *weaver) run() string {
 	return w.out.String()
 }
 
-func (w *weaver) indentOf(written *outline.Statement) string {
+func (w *printer) indentOf(written *python.Statement) string {
 	if _, inside := w.indents[written.Parent]; inside {
 		return w.blockIndent(written.Parent)
 	}
@@ -93,7 +93,7 @@ func (w *weaver) indentOf(written *outline.Statement) string {
 }
 
 // blockIndent is one step more than a statement's own indent, unless the file had that block at another.
-func (w *weaver) blockIndent(opener *outline.Statement) string {
+func (w *printer) blockIndent(opener *python.Statement) string {
 	if indent, settled := w.blocks[opener]; settled {
 		return indent
 	}
@@ -114,7 +114,7 @@ func (w *weaver) blockIndent(opener *outline.Statement) string {
 	return w.blocks[opener]
 }
 
-func (w *weaver) oldLead(old *outline.Statement, indent string) {
+func (w *printer) oldLead(old *python.Statement, indent string) {
 	if w.led[old] {
 		return
 	}
@@ -128,14 +128,14 @@ func (w *weaver) oldLead(old *outline.Statement, indent string) {
 }
 
 // keepComments keeps what was said above a statement that is gone: it may be about those that follow.
-func (w *weaver) keepComments(old *outline.Statement) {
-	if slices.ContainsFunc(old.Lead, func(row outline.Row) bool { return !row.Blank() }) {
+func (w *printer) keepComments(old *python.Statement) {
+	if slices.ContainsFunc(old.Lead, func(row python.Row) bool { return !row.Blank() }) {
 		w.oldLead(old, old.Indent())
 	}
 }
 
 // newLead writes what goes above a new statement.
-func (w *weaver) newLead(at int, written *outline.Statement, indent string) {
+func (w *printer) newLead(at int, written *python.Statement, indent string) {
 	if at == 0 {
 		return
 	}
@@ -143,7 +143,7 @@ func (w *weaver) newLead(at int, written *outline.Statement, indent string) {
 	if next := slices.IndexFunc(w.pairs[at:], func(p pair) bool { return p.old >= 0 }); next >= 0 {
 		old := w.old[w.pairs[at+next].old]
 		for _, row := range old.Lead {
-			if row.Remark() != "" && slices.ContainsFunc(written.Lead, func(r outline.Row) bool { return r.Remark() == row.Remark() }) {
+			if row.Remark() != "" && slices.ContainsFunc(written.Lead, func(r python.Row) bool { return r.Remark() == row.Remark() }) {
 				w.oldLead(old, indent)
 			}
 		}
@@ -154,7 +154,7 @@ func (w *weaver) newLead(at int, written *outline.Statement, indent string) {
 	w.newComments(written, indent)
 }
 
-func (w *weaver) newComments(written *outline.Statement, indent string) {
+func (w *printer) newComments(written *python.Statement, indent string) {
 	if written == w.written[0] {
 		return // what is said above the code is about the reply
 	}
@@ -166,7 +166,7 @@ func (w *weaver) newComments(written *outline.Statement, indent string) {
 }
 
 // docstring writes the file's own under a definition, and the model's only under a new one.
-func (w *weaver) docstring(old, written *outline.Statement) {
+func (w *printer) docstring(old, written *python.Statement) {
 	doc := written.Doc
 	if old != nil && old.IsDefinition() && (old.Doc != nil || len(written.Body) > 0) {
 		doc = old.Doc

@@ -1,4 +1,4 @@
-package rewrite
+package reply
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 // separator ends each token of a key.
@@ -57,16 +57,16 @@ func key(tokens []string, moved bool) string {
 	var out strings.Builder
 	var callsOpen []bool // for each open bracket, whether a last comma in it means nothing
 	for i, token := range tokens {
-		switch outline.Nesting(token) {
+		switch python.Nesting(token) {
 		case 1:
 			callsOpen = append(callsOpen, commaIsIdle(tokens[:i], token))
 		case -1:
 			callsOpen = callsOpen[:max(0, len(callsOpen)-1)]
 		}
-		if token == "," && i+1 < len(tokens) && outline.Nesting(tokens[i+1]) < 0 && len(callsOpen) > 0 && callsOpen[len(callsOpen)-1] {
+		if token == "," && i+1 < len(tokens) && python.Nesting(tokens[i+1]) < 0 && len(callsOpen) > 0 && callsOpen[len(callsOpen)-1] {
 			continue
 		}
-		if outline.IsString(token) {
+		if python.IsString(token) {
 			token = plainString(token, moved)
 		}
 		out.WriteString(token + separator)

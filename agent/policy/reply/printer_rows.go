@@ -1,15 +1,15 @@
-package rewrite
+package reply
 
 import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 // rows writes one statement at an indent. If it corrects an old one, the rows that they share and
 // the comments that the model dropped come from that.
-func (w *weaver) rows(old, written *outline.Statement, indent string) {
+func (w *printer) rows(old, written *python.Statement, indent string) {
 	rows := w.shifted(written, indent)
 	if old != nil {
 		rows = corrected(w.shifted(old, indent), rows)
@@ -21,7 +21,7 @@ func (w *weaver) rows(old, written *outline.Statement, indent string) {
 }
 
 // shifted moves a statement's rows to an indent, keeping their places relative to the first.
-func (w *weaver) shifted(s *outline.Statement, indent string) []outline.Row {
+func (w *printer) shifted(s *python.Statement, indent string) []python.Row {
 	rows := slices.Clone(s.Rows)
 	isOld := slices.Contains(w.old, s)
 	for i, row := range rows {
@@ -36,12 +36,12 @@ func (w *weaver) shifted(s *outline.Statement, indent string) []outline.Row {
 	return rows
 }
 
-func corrected(old, written []outline.Row) []outline.Row {
-	written = slices.DeleteFunc(written, func(row outline.Row) bool {
-		return row.Code == "" && slices.ContainsFunc(old, func(o outline.Row) bool { return o.Remark() == row.Remark() })
+func corrected(old, written []python.Row) []python.Row {
+	written = slices.DeleteFunc(written, func(row python.Row) bool {
+		return row.Code == "" && slices.ContainsFunc(old, func(o python.Row) bool { return o.Remark() == row.Remark() })
 	})
-	oldCode := slices.DeleteFunc(slices.Clone(old), func(row outline.Row) bool { return row.Code == "" })
-	var rows []outline.Row
+	oldCode := slices.DeleteFunc(slices.Clone(old), func(row python.Row) bool { return row.Code == "" })
+	var rows []python.Row
 	for _, p := range align(rowKeys(oldCode), rowKeys(written)) {
 		if p.old >= 0 && len(rows) > 0 && !rows[len(rows)-1].Continued() {
 			rows = append(rows, above(old, oldCode[p.old])...)
@@ -61,8 +61,8 @@ func corrected(old, written []outline.Row) []outline.Row {
 }
 
 // above returns the comments and blank rows just before one row of a statement.
-func above(rows []outline.Row, row outline.Row) []outline.Row {
-	end := slices.IndexFunc(rows, func(r outline.Row) bool { return r.Line == row.Line })
+func above(rows []python.Row, row python.Row) []python.Row {
+	end := slices.IndexFunc(rows, func(r python.Row) bool { return r.Line == row.Line })
 	start := end
 	for start > 0 && rows[start-1].Code == "" {
 		start--
@@ -70,7 +70,7 @@ func above(rows []outline.Row, row outline.Row) []outline.Row {
 	return rows[start:end]
 }
 
-func rowKeys(rows []outline.Row) []string {
+func rowKeys(rows []python.Row) []string {
 	keys := make([]string, len(rows))
 	for i, row := range rows {
 		for _, token := range row.Tokens {

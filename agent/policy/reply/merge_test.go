@@ -1,4 +1,4 @@
-package rewrite_test
+package reply_test
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 )
 
 // Each archive in testdata holds a project, the code of a reply, and under want/ the files that
@@ -44,7 +44,7 @@ func checkMerge(t *testing.T, archive *txtar.Archive, restyle func(string) strin
 	task := before.task()
 	task.Missing, task.Part = strings.Fields(sections["missing"]), sections["part"] != ""
 	if lines := sections["suspect"] + sections["part"]; lines != "" {
-		task.Suspects = []rewrite.Target{{Path: "a.py"}}
+		task.Suspects = []reply.Target{{Path: "a.py"}}
 		if _, err := fmt.Sscan(lines, &task.Suspects[0].First, &task.Suspects[0].Last); err != nil {
 			t.Fatal(err)
 		}

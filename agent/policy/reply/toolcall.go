@@ -1,6 +1,4 @@
-// Package toolcall finds a tool call that a model wrote as text, which small models do even when
-// their server offers native calls. Start with Find.
-package toolcall
+package reply
 
 import (
 	"encoding/json"
@@ -10,20 +8,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/model"
+	"patchpilot/tools/python"
 )
 
 // mostStarts bounds the work on a reply that is all braces.
 const mostStarts = 64
 
-// start is where a call may begin: a JSON object, or a name before its arguments.
-var start = regexp.MustCompile(`\b(\w+)(\(|[ :\n]*\{)|\{`)
+// callStart is where a call may begin: a JSON object, or a name before its arguments.
+var callStart = regexp.MustCompile(`\b(\w+)(\(|[ :\n]*\{)|\{`)
 
-// Find returns the first whole call in a text, and the prose before it. A call is a JSON object
+// FindCall returns the first whole call in a text, and the prose before it. Small models
+// write calls as text even when their server offers native ones. A call is a JSON object
 // with a name and arguments, or one of names followed by a JSON object or by Python's keyword arguments,
 // or a function tag.
-func Find(text string, names []string) (call model.ToolCall, before string, found bool) {
+func FindCall(text string, names []string) (call model.ToolCall, before string, found bool) {
 	opening := strings.Index(text, "<function=")
 	if opening < 0 {
 		return findPlain(text, names)
@@ -38,7 +37,7 @@ func Find(text string, names []string) (call model.ToolCall, before string, foun
 }
 
 func findPlain(text string, names []string) (call model.ToolCall, before string, found bool) {
-	for _, at := range start.FindAllStringSubmatchIndex(text, mostStarts) {
+	for _, at := range callStart.FindAllStringSubmatchIndex(text, mostStarts) {
 		from, bracket := at[0], text[at[1]-1:]
 		if at[2] >= 0 && slices.Contains(names, text[at[2]:at[3]]) {
 			call.Name = text[at[2]:at[3]]
@@ -90,11 +89,11 @@ func argumentsAt(text string) (json.RawMessage, bool) {
 	if object, whole := objectAt(strings.TrimPrefix(text, "(")); whole || !strings.HasPrefix(text, "(") {
 		return object, whole
 	}
-	tokens := outline.Parse("", text).Root.Body[0].Tokens
+	tokens := python.ParseOutline("", text).Root.Body[0].Tokens
 	var out strings.Builder
 	depth := 0
 	for i, token := range tokens {
-		depth += outline.Nesting(token)
+		depth += python.Nesting(token)
 		switch {
 		case i == 0:
 			out.WriteString("{")

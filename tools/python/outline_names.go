@@ -1,4 +1,4 @@
-package outline
+package python
 
 import (
 	"slices"
@@ -83,31 +83,31 @@ func (s *Statement) Members() []*Statement {
 	return members
 }
 
-// Import is one name that an import statement brings in.
-type Import struct {
+// ImportItem is one name that an import statement brings in.
+type ImportItem struct {
 	From string // "" for a plain import
 	Item string // as in "a.b" or "a as b"
 }
 
 // Name returns the name by which code uses the import.
-func (i Import) Name() string {
+func (i ImportItem) Name() string {
 	words := strings.Fields(i.Item)
 	name, _, _ := strings.Cut(words[len(words)-1], ".")
 	return name
 }
 
 // Imports returns what an import statement brings in, and nothing for any other statement.
-func (s *Statement) Imports() []Import {
+func (s *Statement) Imports() []ImportItem {
 	if !s.IsImport() {
 		return nil
 	}
 	at := slices.Index(s.Tokens, "import")
 	from := strings.Join(s.Tokens[min(1, at):at], "")
 	tidy := strings.NewReplacer(" . ", ".", "(", "", ")", "")
-	var imports []Import
+	var imports []ImportItem
 	for item := range strings.SplitSeq(tidy.Replace(strings.Join(s.Tokens[at+1:], " ")), ",") {
 		if item = strings.TrimSpace(item); item != "" {
-			imports = append(imports, Import{From: from, Item: item})
+			imports = append(imports, ImportItem{From: from, Item: item})
 		}
 	}
 	return imports
@@ -115,7 +115,7 @@ func (s *Statement) Imports() []Import {
 
 // Gives reports whether the statement defines, assigns or imports a name.
 func (s *Statement) Gives(name string) bool {
-	return s.Name() == name || slices.ContainsFunc(s.Imports(), func(i Import) bool { return i.Name() == name })
+	return s.Name() == name || slices.ContainsFunc(s.Imports(), func(i ImportItem) bool { return i.Name() == name })
 }
 
 // Usage is the names that some code mentions.

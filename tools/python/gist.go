@@ -1,18 +1,20 @@
-package patch
+package python
 
 import (
 	"path"
 	"slices"
 	"strings"
+
+	"patchpilot/tools/patch"
 )
 
 // Gist is a Fingerprint that also ignores Python's comments, and brackets around the whole of a
 // condition or a value. Patches with the same gist fare the same in the tests.
-func Gist(changes []Change) string {
+func Gist(changes []patch.Change) string {
 	bare := slices.Clone(changes)
 	for i, c := range bare {
 		if path.Ext(c.Path) == ".py" && c.After != nil {
-			bare[i].After = []byte(undecorated(Normalized(string(c.After))))
+			bare[i].After = []byte(undecorated(patch.Normalized(string(c.After))))
 		}
 	}
 	return Fingerprint(bare)

@@ -1,5 +1,4 @@
-// Package stats compares conditions that ran the same tasks.
-package stats
+package summary
 
 import (
 	"cmp"
@@ -63,16 +62,16 @@ func (o Outcomes) Cochran() Cochran {
 	return test
 }
 
-// Pair is the exact McNemar test between the conditions in columns A and B.
-type Pair struct {
+// columnPair is the exact McNemar test between the conditions in columns A and B.
+type columnPair struct {
 	A, B         int
 	OnlyA, OnlyB int // tasks on which that condition alone succeeded
 	P, Holm      float64
 }
 
-// Pairs tests every two conditions, and corrects for their number by Holm's method.
-func (o Outcomes) Pairs() []Pair {
-	var pairs []Pair
+// pairs tests every two conditions, and corrects for their number by Holm's method.
+func (o Outcomes) pairs() []columnPair {
+	var pairs []columnPair
 	for a := range o[0] {
 		for b := a + 1; b < len(o[0]); b++ {
 			pairs = append(pairs, o.mcNemar(a, b))
@@ -82,8 +81,8 @@ func (o Outcomes) Pairs() []Pair {
 	return pairs
 }
 
-func (o Outcomes) mcNemar(a, b int) Pair {
-	pair := Pair{A: a, B: b}
+func (o Outcomes) mcNemar(a, b int) columnPair {
+	pair := columnPair{A: a, B: b}
 	for _, row := range o {
 		if row[a] && !row[b] {
 			pair.OnlyA++
@@ -96,12 +95,12 @@ func (o Outcomes) mcNemar(a, b int) Pair {
 	return pair
 }
 
-func holm(pairs []Pair) {
-	ascending := make([]*Pair, len(pairs))
+func holm(pairs []columnPair) {
+	ascending := make([]*columnPair, len(pairs))
 	for i := range pairs {
 		ascending[i] = &pairs[i]
 	}
-	slices.SortFunc(ascending, func(a, b *Pair) int { return cmp.Compare(a.P, b.P) })
+	slices.SortFunc(ascending, func(a, b *columnPair) int { return cmp.Compare(a.P, b.P) })
 	floor := 0.0
 	for rank, pair := range ascending {
 		floor = max(floor, min(1, pair.P*float64(len(pairs)-rank)))

@@ -1,21 +1,21 @@
-package rewrite
+package reply
 
 import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 // addition is an import, a helper or a constant of a reply that the project does not have.
 type addition struct {
-	written *outline.Statement
-	code    *outline.File // the snippet that holds it
-	class   site          // the class in which the reply put it, if any
+	written *python.Statement
+	code    *python.Outline // the snippet that holds it
+	class   site            // the class in which the reply put it, if any
 }
 
 // addWhatIsUsed adds to files what their code needs, and so leaves out echoed tests and examples.
-func (m *merge) addWhatIsUsed(files []*outline.File) error {
+func (m *merge) addWhatIsUsed(files []*python.Outline) error {
 	for i := range files {
 		// One addition may call for another, so start again after each that is taken.
 		left := slices.Clone(m.additions)
@@ -25,7 +25,7 @@ func (m *merge) addWhatIsUsed(files []*outline.File) error {
 			if code == "" {
 				continue
 			}
-			if isStub(a.written) || abridged(a.code, []*outline.Statement{a.written}, files[i]) {
+			if isStub(a.written) || abridged(a.code, []*python.Statement{a.written}, files[i]) {
 				return ErrPlaceholder
 			}
 			files[i], left, n = inserted(files[i], line, code), slices.Delete(left, n, n+1), -1
@@ -34,16 +34,16 @@ func (m *merge) addWhatIsUsed(files []*outline.File) error {
 	return nil
 }
 
-func inserted(file *outline.File, line int, code string) *outline.File {
+func inserted(file *python.Outline, line int, code string) *python.Outline {
 	before := file.Text(1, line-1)
 	if before != "" && !strings.HasSuffix(before, "\n") {
 		before += "\n"
 	}
-	return outline.Parse(file.Path, before+code+file.Text(line, len(file.Lines)))
+	return python.ParseOutline(file.Path, before+code+file.Text(line, len(file.Lines)))
 }
 
 // place returns an addition's text and the line before which it goes, or "" if the file has no use for it.
-func (m *merge) place(a addition, file *outline.File, files []*outline.File) (int, string) {
+func (m *merge) place(a addition, file *python.Outline, files []*python.Outline) (int, string) {
 	name := a.written.Name()
 	switch {
 	case a.written.IsImport():
@@ -68,8 +68,8 @@ func (m *merge) place(a addition, file *outline.File, files []*outline.File) (in
 	return 0, ""
 }
 
-func (m *merge) placeImport(written *outline.Statement, file *outline.File) (int, string) {
-	var have []outline.Import
+func (m *merge) placeImport(written *python.Statement, file *python.Outline) (int, string) {
+	var have []python.ImportItem
 	for _, statement := range file.Root.Members() {
 		have = append(have, statement.Imports()...)
 	}
@@ -95,9 +95,9 @@ func (m *merge) placeImport(written *outline.Statement, file *outline.File) (int
 }
 
 // placeMember puts a method or an attribute into its class, or into the class that uses it.
-func (m *merge) placeMember(a addition, file *outline.File, files []*outline.File) (int, string) {
+func (m *merge) placeMember(a addition, file *python.Outline, files []*python.Outline) (int, string) {
 	name := a.written.Name()
-	uses := func(s *outline.Statement) bool { return s.Usage().Attributes[name] }
+	uses := func(s *python.Statement) bool { return s.Usage().Attributes[name] }
 	asked := slices.Contains(m.Missing, name) || strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__")
 	for class := range file.Root.Below() {
 		if !class.IsClass() || len(class.Body) == 0 {
@@ -105,7 +105,7 @@ func (m *merge) placeMember(a addition, file *outline.File, files []*outline.Fil
 		}
 		fits := (asked || uses(class)) && m.holdsSuspect(file, class)
 		if a.class.file != nil {
-			used := asked || a.class.isSuspect(m.Task) || slices.ContainsFunc(files, func(f *outline.File) bool { return uses(f.Root) })
+			used := asked || a.class.isSuspect(m.Task) || slices.ContainsFunc(files, func(f *python.Outline) bool { return uses(f.Root) })
 			fits = used && a.class.file.Path == file.Path && a.class.QualifiedName() == class.QualifiedName()
 		}
 		if !fits {
@@ -115,7 +115,7 @@ func (m *merge) placeMember(a addition, file *outline.File, files []*outline.Fil
 			break
 		}
 		code := render(a.written, class.Body[0].Indent(), file.Step())
-		firstMethod := slices.IndexFunc(class.Body, (*outline.Statement).IsDefinition)
+		firstMethod := slices.IndexFunc(class.Body, (*python.Statement).IsDefinition)
 		switch {
 		case a.written.IsDefinition():
 			return class.Last() + 1, "\n" + code
@@ -130,7 +130,7 @@ func (m *merge) placeMember(a addition, file *outline.File, files []*outline.Fil
 }
 
 // holdsSuspect reports whether a class, as the file first had it, held code that was shown or replaced.
-func (m *merge) holdsSuspect(file *outline.File, class *outline.Statement) bool {
+func (m *merge) holdsSuspect(file *python.Outline, class *python.Statement) bool {
 	targets := slices.Clone(m.Suspects)
 	for _, r := range m.replacements {
 		targets = append(targets, r.Target)
@@ -144,24 +144,24 @@ func (m *merge) holdsSuspect(file *outline.File, class *outline.Statement) bool 
 	})
 }
 
-func gives(owner *outline.Statement, name string) bool {
-	return slices.ContainsFunc(owner.Members(), func(s *outline.Statement) bool { return s.Gives(name) })
+func gives(owner *python.Statement, name string) bool {
+	return slices.ContainsFunc(owner.Members(), func(s *python.Statement) bool { return s.Gives(name) })
 }
 
-func importedByAny(files []*outline.File, name string) bool {
-	return slices.ContainsFunc(files, func(file *outline.File) bool {
-		return slices.ContainsFunc(file.Root.Members(), func(s *outline.Statement) bool { return s.IsImport() && s.Gives(name) })
+func importedByAny(files []*python.Outline, name string) bool {
+	return slices.ContainsFunc(files, func(file *python.Outline) bool {
+		return slices.ContainsFunc(file.Root.Members(), func(s *python.Statement) bool { return s.IsImport() && s.Gives(name) })
 	})
 }
 
 // firstUser returns the first top-level statement that reads a global name, or nil.
-func firstUser(file *outline.File, name string) *outline.Statement {
-	var reads func(s *outline.Statement) bool
-	reads = func(s *outline.Statement) bool {
+func firstUser(file *python.Outline, name string) *python.Statement {
+	var reads func(s *python.Statement) bool
+	reads = func(s *python.Statement) bool {
 		// Each method has its own locals.
 		return s.Usage().Free[name] || s.IsClass() && slices.ContainsFunc(s.Body, reads)
 	}
-	var opener *outline.Statement
+	var opener *python.Statement
 	for _, statement := range file.Root.Body {
 		if opener == nil || !statement.IsClause() {
 			opener = statement
@@ -174,13 +174,13 @@ func firstUser(file *outline.File, name string) *outline.Statement {
 }
 
 // usesLaterNames reports whether a statement needs something that the file gives after its imports.
-func usesLaterNames(written *outline.Statement, file *outline.File) bool {
+func usesLaterNames(written *python.Statement, file *python.Outline) bool {
 	free := written.Usage().Free
-	return slices.ContainsFunc(file.Root.Members(), func(s *outline.Statement) bool { return free[s.Name()] })
+	return slices.ContainsFunc(file.Root.Members(), func(s *python.Statement) bool { return free[s.Name()] })
 }
 
 // lastImport returns the last of the imports with which a file begins, or nil.
-func lastImport(file *outline.File) (last *outline.Statement) {
+func lastImport(file *python.Outline) (last *python.Statement) {
 	for _, statement := range file.Root.Body {
 		if statement.IsDefinition() || last != nil && !statement.IsImport() {
 			break
@@ -193,7 +193,7 @@ func lastImport(file *outline.File) (last *outline.Statement) {
 }
 
 // afterImports places code at the head of a file, as a paragraph of its own.
-func afterImports(file *outline.File, code string) (int, string) {
+func afterImports(file *python.Outline, code string) (int, string) {
 	if last := lastImport(file); last != nil {
 		return last.Last() + 1, "\n" + code
 	}
@@ -205,7 +205,7 @@ func afterImports(file *outline.File, code string) (int, string) {
 
 // startWithComments returns the line on which a statement starts, with the comments just above it
 // but never a shebang or a coding line.
-func startWithComments(s *outline.Statement) int {
+func startWithComments(s *python.Statement) int {
 	line := s.First()
 	for _, row := range slices.Backward(s.Whole()[0].Lead) {
 		if row.Remark() == "" || row.Line <= 2 && (strings.HasPrefix(row.Remark(), "#!") || strings.Contains(row.Remark(), "coding")) {

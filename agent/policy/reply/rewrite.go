@@ -1,7 +1,7 @@
-// Package rewrite turns a model's reply, whole functions in a code fence, into the fewest edits to
-// the project: in each file's own indentation, with its comments and docstrings kept. Start with
-// Task.Edits.
-package rewrite
+// Package reply reads what a model wrote. Task.Edits turns whole functions in a code fence into the
+// fewest edits to the project, in each file's own indentation and with its comments and docstrings
+// kept. FindCall finds a tool call that was written as text.
+package reply
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 // Why a reply gives no edits, in words that can go back to the model.
@@ -38,8 +38,8 @@ type Task struct {
 	// Missing holds the names that the tests looked for in vain. A reply may add these although no
 	// source uses them.
 	Missing []string
-	Paths   []string                        // the project's files
-	Open    func(path string) *outline.File // nil for a file that may not be edited
+	Paths   []string                          // the project's files
+	Open    func(path string) *python.Outline // nil for a file that may not be edited
 }
 
 // Edits returns the changes that a reply makes. Echoed tests, example calls and unused imports are
@@ -57,7 +57,7 @@ func (t Task) edits(reply parsed) ([]domain.Edit, error) {
 	}
 	m := &merge{Task: t}
 	for _, snippet := range reply.snippets {
-		if err := m.read(outline.Parse(t.resolve(snippet.path), snippet.code)); err != nil {
+		if err := m.read(python.ParseOutline(t.resolve(snippet.path), snippet.code)); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +100,7 @@ func (t Task) mayGoOn(reply parsed) bool {
 	}
 	known := text(t.Open(t.Suspects[0].Path))
 	for _, snippet := range reply.snippets {
-		for statement := range outline.Parse("", snippet.code).Root.Below() {
+		for statement := range python.ParseOutline("", snippet.code).Root.Below() {
 			for i, token := range statement.Tokens {
 				if i > 0 && (token == "(" || token == ".") && !strings.Contains(known, statement.Tokens[i-1]) {
 					return true
@@ -131,10 +131,10 @@ func (t Task) shownPaths() []string {
 }
 
 // files returns the files that code may be meant for, starting with the one that the reply named.
-func (t Task) files(named ...string) []*outline.File {
-	var files []*outline.File
+func (t Task) files(named ...string) []*python.Outline {
+	var files []*python.Outline
 	for _, path := range slices.Concat(named, t.shownPaths()) {
-		if path == "" || slices.ContainsFunc(files, func(file *outline.File) bool { return file.Path == path }) {
+		if path == "" || slices.ContainsFunc(files, func(file *python.Outline) bool { return file.Path == path }) {
 			continue
 		}
 		if file := t.Open(path); file != nil {
@@ -144,7 +144,7 @@ func (t Task) files(named ...string) []*outline.File {
 	return files
 }
 
-func text(file *outline.File) string { return strings.Join(file.Lines, "") }
+func text(file *python.Outline) string { return strings.Join(file.Lines, "") }
 
 // endLike keeps a file without a final newline that way.
 func endLike(before, after string) string {

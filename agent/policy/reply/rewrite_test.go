@@ -1,4 +1,4 @@
-package rewrite_test
+package reply_test
 
 import (
 	"errors"
@@ -7,30 +7,30 @@ import (
 	"strings"
 	"testing"
 
-	"patchpilot/agent/policy/outline"
-	"patchpilot/agent/policy/rewrite"
+	"patchpilot/agent/policy/reply"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 type project map[string]string
 
 // task shows the model all of a.py, and lets it edit any file but a test.
-func (p project) task() rewrite.Task {
-	return rewrite.Task{
-		Suspects: []rewrite.Target{{Path: "a.py", First: 1, Last: strings.Count(p["a.py"], "\n") + 1}},
+func (p project) task() reply.Task {
+	return reply.Task{
+		Suspects: []reply.Target{{Path: "a.py", First: 1, Last: strings.Count(p["a.py"], "\n") + 1}},
 		Paths:    slices.Sorted(maps.Keys(p)),
-		Open: func(path string) *outline.File {
+		Open: func(path string) *python.Outline {
 			if text, ok := p[path]; ok && !strings.HasPrefix(path, "test") {
-				return outline.Parse(path, text)
+				return python.ParseOutline(path, text)
 			}
 			return nil
 		},
 	}
 }
 
-func (p project) after(task rewrite.Task, reply string) (project, error) {
-	edits, err := task.Edits(reply)
+func (p project) after(task reply.Task, answer string) (project, error) {
+	edits, err := task.Edits(answer)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ const (
 )
 
 func TestRepliesOfManyShapesGiveTheSameEdit(t *testing.T) {
-	for name, reply := range map[string]string{
+	for name, answer := range map[string]string{
 		"fence":             fence(add),
 		"no language":       "```\n" + add + "```",
 		"tildes":            "~~~py\n" + add + "~~~",
@@ -72,7 +72,7 @@ func TestRepliesOfManyShapesGiveTheSameEdit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := project{"a.py": sub, "test_a.py": "def test_add():\n    assert add(1, 2) == 4\n"}
-			edits, err := p.task().Edits(reply)
+			edits, err := p.task().Edits(answer)
 			want := []domain.Edit{{Path: "a.py", Line: 2, Old: "    return a - b\n", New: "    return a + b\n"}}
 			if err != nil || !slices.Equal(edits, want) {
 				t.Errorf("got %+v, %v", edits, err)
@@ -83,27 +83,27 @@ func TestRepliesOfManyShapesGiveTheSameEdit(t *testing.T) {
 
 func TestUnusableRepliesAreRefused(t *testing.T) {
 	for name, c := range map[string]struct {
-		reply string
-		want  error
+		answer string
+		want   error
 	}{
-		"open fence":         {"```python\n" + add, rewrite.ErrCutOff},
-		"second fence open":  {fence(add) + "```python\ndef helper(", rewrite.ErrCutOff},
-		"prose":              {"I cannot help with that.", rewrite.ErrNoCode},
-		"empty fence":        {fence(""), rewrite.ErrNoCode},
-		"a diff":             {"```diff\n-    return a - b\n+    return a + b\n```", rewrite.ErrNoCode},
-		"another function":   {fence("def plus(a, b):\n    return a + b\n"), rewrite.ErrNoMatch},
-		"nonsense":           {fence(")))\n\t'''\n"), rewrite.ErrNoMatch},
-		"same code":          {fence("def add(a,b):  # fixed\n  return a-b\n"), rewrite.ErrUnchanged},
-		"stub":               {fence("def add(a, b):\n    pass\n"), rewrite.ErrPlaceholder},
-		"dots":               {fence("def add(a, b):\n    ...\n    return a + b\n"), rewrite.ErrPlaceholder},
-		"comment inside":     {fence("def add(a, b):\n    # ... existing code ...\n    return a + b\n"), rewrite.ErrPlaceholder},
-		"comment at the end": {fence("def add(a, b):\n    b = -b\n    # rest unchanged\n"), rewrite.ErrPlaceholder},
-		"comment after it":   {fence("def add(a, b):\n    b = -b\n# the rest of the function stays\n"), rewrite.ErrPlaceholder},
-		"before another":     {fence("def add(a, b):\n    b = -b\n    # (remaining lines are the same)\n\ndef other():\n    return 1\n"), rewrite.ErrPlaceholder},
-		"in a new helper":    {fence("def add(a, b):\n    return plus(a, b)\n\ndef plus(a, b):\n    # your code here\n    pass\n"), rewrite.ErrPlaceholder},
+		"open fence":         {"```python\n" + add, reply.ErrCutOff},
+		"second fence open":  {fence(add) + "```python\ndef helper(", reply.ErrCutOff},
+		"prose":              {"I cannot help with that.", reply.ErrNoCode},
+		"empty fence":        {fence(""), reply.ErrNoCode},
+		"a diff":             {"```diff\n-    return a - b\n+    return a + b\n```", reply.ErrNoCode},
+		"another function":   {fence("def plus(a, b):\n    return a + b\n"), reply.ErrNoMatch},
+		"nonsense":           {fence(")))\n\t'''\n"), reply.ErrNoMatch},
+		"same code":          {fence("def add(a,b):  # fixed\n  return a-b\n"), reply.ErrUnchanged},
+		"stub":               {fence("def add(a, b):\n    pass\n"), reply.ErrPlaceholder},
+		"dots":               {fence("def add(a, b):\n    ...\n    return a + b\n"), reply.ErrPlaceholder},
+		"comment inside":     {fence("def add(a, b):\n    # ... existing code ...\n    return a + b\n"), reply.ErrPlaceholder},
+		"comment at the end": {fence("def add(a, b):\n    b = -b\n    # rest unchanged\n"), reply.ErrPlaceholder},
+		"comment after it":   {fence("def add(a, b):\n    b = -b\n# the rest of the function stays\n"), reply.ErrPlaceholder},
+		"before another":     {fence("def add(a, b):\n    b = -b\n    # (remaining lines are the same)\n\ndef other():\n    return 1\n"), reply.ErrPlaceholder},
+		"in a new helper":    {fence("def add(a, b):\n    return plus(a, b)\n\ndef plus(a, b):\n    # your code here\n    pass\n"), reply.ErrPlaceholder},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if edits, err := (project{"a.py": sub}).task().Edits(c.reply); !errors.Is(err, c.want) || edits != nil {
+			if edits, err := (project{"a.py": sub}).task().Edits(c.answer); !errors.Is(err, c.want) || edits != nil {
 				t.Errorf("got %+v, %v; want %v", edits, err, c.want)
 			}
 		})
@@ -116,7 +116,7 @@ func TestAReplyIsCompleteOnceNoMoreCodeIsLikely(t *testing.T) {
 	two.Suspects = slices.Repeat(one.Suspects, 2)
 	helper := fence("def add(a, b):\n    return plus(a, b)\n")
 	for name, c := range map[string]struct {
-		task  rewrite.Task
+		task  reply.Task
 		soFar string
 		want  bool
 	}{
@@ -144,7 +144,7 @@ func TestSpelledOutEditsWithPlaceholdersAreNoticed(t *testing.T) {
 		"x = 2  # was 1":                false,
 		"":                              false,
 	} {
-		if got := rewrite.Abridges(domain.Edit{Path: "a.py", Old: "x = 1\n", New: written}); got != want {
+		if got := reply.Abridges(domain.Edit{Path: "a.py", Old: "x = 1\n", New: written}); got != want {
 			t.Errorf("%q: got %v", written, got)
 		}
 	}

@@ -1,16 +1,16 @@
-package rewrite
+package reply
 
 import (
 	"slices"
 	"strings"
 
-	"patchpilot/agent/policy/outline"
+	"patchpilot/tools/python"
 )
 
 // site is a statement of a project file.
 type site struct {
-	file *outline.File
-	*outline.Statement
+	file *python.Outline
+	*python.Statement
 }
 
 func (s site) within(targets []Target) bool {
@@ -22,7 +22,7 @@ func (s site) within(targets []Target) bool {
 func (t Task) shows(s site) bool { return s.within(t.Suspects) || s.within(t.Related) }
 
 // counterpart finds the statement of the project that a top-level statement of a reply stands for.
-func (t Task) counterpart(written *outline.Statement, named string) (site, bool) {
+func (t Task) counterpart(written *python.Statement, named string) (site, bool) {
 	files := t.files(named)
 	if written.IsDefinition() {
 		files = t.files(append([]string{named}, t.importedFrom(files, written.Name())...)...)
@@ -38,7 +38,7 @@ func (t Task) counterpart(written *outline.Statement, named string) (site, bool)
 	return t.likeliest(written, sites, named)
 }
 
-func (t Task) fits(written *outline.Statement, candidate site, named string) bool {
+func (t Task) fits(written *python.Statement, candidate site, named string) bool {
 	if written.Name() == "" {
 		// With no name to go by, only a suspect may be replaced.
 		return candidate.within(t.Suspects) && !candidate.Owner().IsFunction() && sameSort(written, candidate.Statement)
@@ -56,28 +56,28 @@ func (t Task) fits(written *outline.Statement, candidate site, named string) boo
 	return shown || owner.Parent == nil || candidate.file.Path == named && !candidate.TakesSelf()
 }
 
-func sameName(a, b *outline.Statement) bool {
+func sameName(a, b *python.Statement) bool {
 	return a.Name() == b.Name() && a.IsFunction() == b.IsFunction() && a.IsClass() == b.IsClass()
 }
 
 // sameSort reports whether one statement without a name could be a correction of another.
-func sameSort(written, old *outline.Statement) bool {
+func sameSort(written, old *python.Statement) bool {
 	if !written.IsImport() {
 		return written.Keyword() == old.Keyword() && isMainGuard(written) == isMainGuard(old)
 	}
-	return slices.ContainsFunc(written.Imports(), func(i outline.Import) bool {
-		return slices.ContainsFunc(old.Imports(), func(o outline.Import) bool { return o.Name() == i.Name() || o.From != "" && o.From == i.From })
+	return slices.ContainsFunc(written.Imports(), func(i python.ImportItem) bool {
+		return slices.ContainsFunc(old.Imports(), func(o python.ImportItem) bool { return o.Name() == i.Name() || o.From != "" && o.From == i.From })
 	})
 }
 
-func isMainGuard(s *outline.Statement) bool {
+func isMainGuard(s *python.Statement) bool {
 	return s.Keyword() == "if" && slices.Contains(s.Tokens, "__name__")
 }
 
-func guarded(s *outline.Statement) bool { return s != nil && (isMainGuard(s) || guarded(s.Parent)) }
+func guarded(s *python.Statement) bool { return s != nil && (isMainGuard(s) || guarded(s.Parent)) }
 
 // likeliest chooses among namesakes: methods of different classes, overloads, a getter and its setter.
-func (t Task) likeliest(written *outline.Statement, sites []site, named string) (best site, found bool) {
+func (t Task) likeliest(written *python.Statement, sites []site, named string) (best site, found bool) {
 	highest := -1.0
 	for _, candidate := range sites {
 		score := likeness(written.Whole(), candidate.Whole())
@@ -95,9 +95,9 @@ func (t Task) likeliest(written *outline.Statement, sites []site, named string) 
 }
 
 // likeness is the share of neighbouring pairs of tokens that two runs of statements have in common.
-func likeness(a, b []*outline.Statement) float64 {
+func likeness(a, b []*python.Statement) float64 {
 	counts, shared, total := map[[2]string]int{}, 0, 1
-	for side, statements := range [][]*outline.Statement{a, b} {
+	for side, statements := range [][]*python.Statement{a, b} {
 		for _, statement := range statements {
 			previous := ""
 			for _, token := range statement.Tokens {
@@ -115,7 +115,7 @@ func likeness(a, b []*outline.Statement) float64 {
 }
 
 // importedFrom returns the project's files from which some files import a name.
-func (t Task) importedFrom(files []*outline.File, name string) []string {
+func (t Task) importedFrom(files []*python.Outline, name string) []string {
 	var paths []string
 	for _, file := range files {
 		for _, statement := range file.Root.Members() {

@@ -1,4 +1,4 @@
-package stats
+package summary
 
 import (
 	"math"
@@ -29,7 +29,7 @@ func TestCochranMatchesThePublishedFigures(t *testing.T) {
 }
 
 func TestPairsMatchThePublishedFigures(t *testing.T) {
-	want := []Pair{
+	want := []columnPair{
 		{0, 1, 0, 0, 1, 1},
 		{0, 2, 6, 0, 0.03125, 0.1875},
 		{0, 3, 3, 0, 0.25, 1},
@@ -37,10 +37,10 @@ func TestPairsMatchThePublishedFigures(t *testing.T) {
 		{1, 3, 3, 0, 0.25, 1},
 		{2, 3, 3, 6, 0.5078125, 1},
 	}
-	same := func(a, b Pair) bool {
+	same := func(a, b columnPair) bool {
 		return a.A == b.A && a.B == b.B && a.OnlyA == b.OnlyA && a.OnlyB == b.OnlyB && near(a.P, b.P) && near(a.Holm, b.Holm)
 	}
-	if got := published.Pairs(); !slices.EqualFunc(got, want, same) {
+	if got := published.pairs(); !slices.EqualFunc(got, want, same) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
@@ -60,7 +60,7 @@ func TestAnyOutcomesGiveProbabilities(t *testing.T) {
 		if p := outcomes.Cochran().P; !(p >= 0 && p <= 1) {
 			t.Fatalf("Cochran's p = %v", p)
 		}
-		for _, pair := range outcomes.Pairs() {
+		for _, pair := range outcomes.pairs() {
 			if !(pair.P > 0 && pair.P <= pair.Holm && pair.Holm <= 1) {
 				t.Fatalf("%+v", pair)
 			}

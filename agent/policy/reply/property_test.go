@@ -1,4 +1,4 @@
-package rewrite_test
+package reply_test
 
 import (
 	"fmt"
@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"patchpilot/agent/policy/outline"
 	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 	_ "patchpilot/tools/testkit/seeded"
 )
 
@@ -58,7 +58,7 @@ func meaning(text string) string {
 			code = append(code, l)
 		}
 	}
-	return patch.Fingerprint([]patch.Change{{Path: "a.py", After: []byte(strings.Join(code, ""))}})
+	return python.Fingerprint([]patch.Change{{Path: "a.py", After: []byte(strings.Join(code, ""))}})
 }
 
 func TestAMergeMeansWhatTheModelWroteAndKeepsTheRest(t *testing.T) {
@@ -108,8 +108,8 @@ func TestChangingOneStatementEditsOneLine(t *testing.T) {
 
 func TestAReplyCutInsideItsFenceGivesNoEdit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		reply := strings.TrimSpace(fence(spell(body(t, "new"), "", "    ", never)))
-		cut := reply[:rapid.IntRange(0, len(reply)-1).Draw(t, "cut")]
+		answer := strings.TrimSpace(fence(spell(body(t, "new"), "", "    ", never)))
+		cut := answer[:rapid.IntRange(0, len(answer)-1).Draw(t, "cut")]
 		task := project{"a.py": "def f(self, x, y):\n    return 0\n"}.task()
 		if edits, err := task.Edits(cut); err == nil || task.Complete(cut) {
 			t.Errorf("%q was taken as whole: %+v", cut, edits)
@@ -128,9 +128,9 @@ func TestAnyReplyToAnyFileGivesEditsThatApplyOrAnError(t *testing.T) {
 			p := project{"a.py": soup.Draw(t, "file")}
 			task := p.task()
 			task.Part, task.Missing = rapid.Bool().Draw(t, "part"), []string{"g"}
-			reply := fence(soup.Draw(t, "reply") + "\n")
-			task.Complete(reply)
-			if edits, err := task.Edits(reply); err == nil {
+			answer := fence(soup.Draw(t, "reply") + "\n")
+			task.Complete(answer)
+			if edits, err := task.Edits(answer); err == nil {
 				if _, err := patch.Apply(p["a.py"], edits); err != nil {
 					t.Fatalf("%+v: %v", edits, err)
 				}
@@ -142,16 +142,16 @@ func TestAnyReplyToAnyFileGivesEditsThatApplyOrAnError(t *testing.T) {
 func TestAnOutlineHoldsEveryByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := patch.Normalized(soup.Draw(t, "text")) + "\nend\n"
-		file := outline.Parse("a.py", text)
+		file := python.ParseOutline("a.py", text)
 		rows := file.Tail
 		for _, statement := range file.Root.Whole() {
-			for _, s := range []*outline.Statement{statement, statement.Doc} {
+			for _, s := range []*python.Statement{statement, statement.Doc} {
 				if s != nil {
 					rows = slices.Concat(rows, s.Lead, s.Rows)
 				}
 			}
 		}
-		slices.SortFunc(rows, func(a, b outline.Row) int { return a.Line - b.Line })
+		slices.SortFunc(rows, func(a, b python.Row) int { return a.Line - b.Line })
 		var got strings.Builder
 		for _, row := range rows {
 			got.WriteString(row.String())
