@@ -76,7 +76,7 @@ func (a *agent) ask(ctx context.Context, purpose string, request model.Request) 
 	client := a.advisor.client
 	prompted := event.Prompted{Model: client.Info().Name, Purpose: purpose, Temperature: request.Temperature, Seed: request.Seed}
 	for i := range request.Messages {
-		request.Messages[i].Text = a.hide(request.Messages[i].Text)
+		request.Messages[i].Text = a.redactIDs(request.Messages[i].Text)
 		prompted.Messages = append(prompted.Messages, event.Message(request.Messages[i]))
 	}
 	a.posts <- prompted

@@ -49,7 +49,7 @@ type agent struct {
 	// baseline is kept whole, because the trace does not hold what the unpatched tests do to their files.
 	baseline *pytest.Run
 
-	stride     stride
+	runUntil   runUntil
 	breakIn    *event.Command // a command that has interrupted a call and is yet to be carried out
 	recheck    string         // why the next step must be a full run, whatever the budgets say
 	background sync.WaitGroup

@@ -13,7 +13,7 @@ func (a *agent) obey(ctx context.Context, command event.Command) {
 	switch command.Verb {
 	case event.SetMode:
 		if slices.Contains([]event.Mode{event.StepMode, event.ApproveMode, event.AutoMode}, command.Mode) {
-			a.stride = byMode
+			a.runUntil = byMode
 			a.emit(event.Commanded{Command: command})
 		}
 	case event.SetBreakpoints, event.Extend, event.Hint, event.MarkLine:

@@ -15,14 +15,14 @@ import (
 // errInterrupted says that a command or the clock has cut a call short. The loop sorts it out.
 var errInterrupted = errors.New("interrupted")
 
-// stride is how far the person last told the run to go.
-type stride int
+// runUntil is how far the person last told the run to go.
+type runUntil int
 
 const (
-	byMode   stride = iota
-	oneCall         // make the next call, then stop
-	noMore          // stop before the next call
-	untilHit        // run on to a breakpoint or an approval
+	byMode   runUntil = iota
+	oneCall           // make the next call, then stop
+	noMore            // stop before the next call
+	untilHit          // run on to a breakpoint or an approval
 )
 
 // attend runs work in a goroutine, and meanwhile takes its events and the person's commands.
@@ -95,14 +95,14 @@ func (a *agent) stopBefore(ctx context.Context, action event.Action) error {
 	var err error
 	hit := slices.IndexFunc(a.state.Breakpoints, func(b event.Breakpoint) bool { return hits(b, action) })
 	switch {
-	case a.stride == oneCall:
+	case a.runUntil == oneCall:
 	case hit >= 0:
 		_, err = a.pause(ctx, event.Paused{Why: event.AtBreakpoint, Text: a.state.Breakpoints[hit].String()})
-	case a.stride == noMore, a.stride == byMode && a.state.Mode == event.StepMode:
+	case a.runUntil == noMore, a.runUntil == byMode && a.state.Mode == event.StepMode:
 		_, err = a.pause(ctx, event.Paused{Why: event.BeforeStep})
 	}
-	if a.stride == oneCall {
-		a.stride = noMore
+	if a.runUntil == oneCall {
+		a.runUntil = noMore
 	}
 	return err
 }
@@ -126,7 +126,7 @@ func hits(breakpoint event.Breakpoint, action event.Action) bool {
 
 // pause stops the clock until a command answers it.
 func (a *agent) pause(ctx context.Context, why event.Paused) (event.Command, error) {
-	a.stride = byMode
+	a.runUntil = byMode
 	a.emit(why)
 	for {
 		command, err := a.nextCommand(ctx)
@@ -139,7 +139,7 @@ func (a *agent) pause(ctx context.Context, why event.Paused) (event.Command, err
 		}
 		a.emit(event.Commanded{Command: command})
 		a.emit(event.Continued{})
-		a.stride = map[event.Verb]stride{event.RunStep: oneCall, event.Continue: untilHit}[command.Verb]
+		a.runUntil = map[event.Verb]runUntil{event.RunStep: oneCall, event.Continue: untilHit}[command.Verb]
 		return command, nil
 	}
 }
@@ -159,7 +159,7 @@ func (a *agent) answers(command event.Command, why event.Why) bool {
 func (a *agent) linger(ctx context.Context) error {
 	command, err := a.nextCommand(ctx)
 	if err == nil {
-		a.stride = byMode
+		a.runUntil = byMode
 		a.obey(ctx, command)
 	}
 	return err

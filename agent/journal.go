@@ -16,7 +16,7 @@ type journal struct {
 	state *event.State
 	trace *event.Writer
 	fault error // why the trace can no longer be written
-	veil
+	redactor
 
 	spent   time.Duration // up to since
 	since   time.Time
@@ -78,7 +78,7 @@ func (j *journal) setWaiting(waiting bool) {
 }
 
 func (j *journal) emit(body event.Body) {
-	e := j.hideIn(j.state.NextAt(j.clock(), body))
+	e := j.redactEvent(j.state.NextAt(j.clock(), body))
 	if j.fault == nil {
 		if err := j.trace.Append(e); err != nil {
 			j.fault = fmt.Errorf("cannot write the trace: %w", err)

@@ -43,9 +43,9 @@ func Named(name string) (Policy, error) {
 	case "search":
 		return workflow{}, nil
 	case "one-shot":
-		return modelAlone{oneShot: true}, nil
+		return modelOnly{oneShot: true}, nil
 	case "fixed":
-		return modelAlone{}, nil
+		return modelOnly{}, nil
 	case "agent":
 		return toolAgent{}, nil
 	case "reflect":

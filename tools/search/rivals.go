@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"patchpilot/tools/domain"
-	"patchpilot/tools/pytest/warm"
+	"patchpilot/tools/fuzz"
 )
 
 // What behaviour on new inputs is worth, against the logarithm of a patch's score. Each is for a
@@ -62,7 +62,7 @@ func candidates(survivors []*survivor) []domain.Candidate {
 	return list
 }
 
-func ranked(rivals []*survivor, c *warm.Comparison) []*survivor {
+func ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
 	if c.Inputs == 0 {
 		return rivals
 	}

@@ -7,9 +7,9 @@ from patchpilot_probe import redirect
 
 redirect.install()
 if "PATCHPILOT_BULKY" in os.environ:
-    from patchpilot_probe import bulky
+    from patchpilot_probe import copy_on_write
 
-    bulky.install()
+    copy_on_write.install()
 if "PATCHPILOT_SCRATCH" in os.environ:  # a cold run
     from patchpilot_probe import denials
 

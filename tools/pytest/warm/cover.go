@@ -51,14 +51,14 @@ func (p *Pool) Cover(ctx context.Context, tests *domain.Tests) (*Coverage, error
 	p.Expect(tests)
 	// Tracing runs the tests on the code as it is, and so shows whether workers can be trusted with them.
 	for {
-		survey, err := withWorker(ctx, p, func(b *bench) (*survey, error) { return b.coverFailing(ctx, tests) })
+		survey, err := withWorker(ctx, p, func(l *lease) (*survey, error) { return l.coverFailing(ctx, tests) })
 		if err == nil {
 			err = p.coverPassing(ctx, survey)
 		}
 		if err != nil {
 			return nil, err
 		}
-		again, err := withWorker(ctx, p, func(b *bench) (bool, error) { return b.isolate(ctx, survey.doubted()) })
+		again, err := withWorker(ctx, p, func(l *lease) (bool, error) { return l.isolate(ctx, survey.doubted()) })
 		if err != nil {
 			return nil, err
 		}
@@ -115,11 +115,11 @@ func newSurvey(cold *domain.Tests, imported lineSteps) *survey {
 	return s
 }
 
-func (b *bench) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, error) {
-	s := newSurvey(cold, b.worker.session().Lines)
+func (l *lease) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, error) {
+	s := newSurvey(cold, l.worker.session().Lines)
 	failing := slices.DeleteFunc(cold.Repairable(), func(test domain.Test) bool { return test.Cause == domain.Collection })
 	most := mostTracedTests
-	if b.mustImport() {
+	if l.mustImport() {
 		most = mostImportedTests
 	}
 	failing = Spread(failing, casesPerRound)[:min(len(failing), most)]
@@ -130,7 +130,7 @@ func (b *bench) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, 
 			jobs[i].Checks, jobs[i].All = slices.Repeat(jobs[i].Checks, 2), true
 		}
 	}
-	results, err := b.execute(ctx, jobs, true)
+	results, err := l.execute(ctx, jobs, true)
 	if err != nil {
 		return nil, err
 	}
@@ -142,12 +142,12 @@ func (b *bench) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, 
 		}
 		if !failsAlike(test, traced) && (traced.Status == passed || preludes < mostPreludes) {
 			preludes++
-			if traced, err = b.findPrelude(ctx, s, test, traced); err != nil {
+			if traced, err = l.findPrelude(ctx, s, test, traced); err != nil {
 				return nil, err
 			}
 		}
 		if (traced.Spawned || traced.Forked) && i < mostRepeated {
-			if traced, err = b.traceFamily(ctx, s, test); err != nil {
+			if traced, err = l.traceFamily(ctx, s, test); err != nil {
 				return nil, err
 			}
 		}
@@ -169,10 +169,10 @@ func (s *survey) traceJob(test domain.Test, prelude []string) job {
 }
 
 // traceFamily traces a test together with the interpreters that it starts.
-func (b *bench) traceFamily(ctx context.Context, s *survey, test domain.Test) (outcome, error) {
+func (l *lease) traceFamily(ctx context.Context, s *survey, test domain.Test) (outcome, error) {
 	family := s.traceJob(test, s.tests[test.ID].prelude)
 	family.Watch.Kind = "family"
-	return b.lastOutcome(ctx, family)
+	return l.lastOutcome(ctx, family)
 }
 
 func failsAlike(cold domain.Test, warm outcome) bool {
@@ -183,7 +183,7 @@ func failsAlike(cold domain.Test, warm outcome) bool {
 }
 
 // findPrelude looks for earlier tests that make a test fail as it did cold: those of its file, or all.
-func (b *bench) findPrelude(ctx context.Context, s *survey, test domain.Test, alone outcome) (outcome, error) {
+func (l *lease) findPrelude(ctx context.Context, s *survey, test domain.Test, alone outcome) (outcome, error) {
 	for _, prefix := range []string{pytest.FileOf(test.ID) + "::", ""} {
 		var prelude []string
 		var seconds float64
@@ -198,7 +198,7 @@ func (b *bench) findPrelude(ctx context.Context, s *survey, test domain.Test, al
 		if len(prelude) == 0 || seconds > preludeSeconds {
 			continue
 		}
-		last, err := b.lastOutcome(ctx, s.traceJob(test, prelude))
+		last, err := l.lastOutcome(ctx, s.traceJob(test, prelude))
 		if err != nil {
 			return alone, err
 		}
@@ -252,7 +252,7 @@ func (p *Pool) coverPassing(ctx context.Context, s *survey) error {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < len(chunks) && (i == 0 || time.Now().Before(deadline)); i = int(next.Add(1)) - 1 {
 				traced := job{variant: &variant{}, run: run{Checks: chunks[i], All: true, Watch: &watch{Kind: "focus", Focus: s.focus}}}
-				outcomes, err := withWorker(ctx, p, func(b *bench) ([]outcome, error) { return b.executeOne(ctx, traced) })
+				outcomes, err := withWorker(ctx, p, func(l *lease) ([]outcome, error) { return l.executeOne(ctx, traced) })
 				if err != nil {
 					return err
 				}

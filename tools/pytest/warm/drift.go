@@ -20,15 +20,15 @@ type callResult struct {
 // Drift runs passing tests with and without some edits, and returns the calls that are given the same
 // and come out differently. The calls are the tests' own and those of the edited functions.
 func (p *Pool) Drift(ctx context.Context, edits []domain.Edit, tests []string) ([]domain.Drift, error) {
-	return withWorker(ctx, p, func(b *bench) ([]domain.Drift, error) {
-		patched, coverage := b.variant(ctx, edits), b.revision.coverage.Load()
-		watched := run{All: true, Watch: b.watchOf("results", []*variant{patched}, tests)}
+	return withWorker(ctx, p, func(l *lease) ([]domain.Drift, error) {
+		patched, coverage := l.variant(ctx, edits), l.revision.coverage.Load()
+		watched := run{All: true, Watch: l.watchOf("results", []*variant{patched}, tests)}
 		for i := 0; i < len(tests); i += 1 + len(tests)/mostDriftTests {
 			watched.Checks = append(watched.Checks, check{Test: tests[i], allowance: coverage.allowance(tests[i], 1)})
 		}
 		// The code as it is runs on both sides of the patched code, which shows up clocks, chance and addresses.
 		plain := job{variant: &variant{}, way: patched.way, run: watched}
-		ran, err := b.execute(ctx, []job{plain, {variant: patched, run: watched}, plain}, true)
+		ran, err := l.execute(ctx, []job{plain, {variant: patched, run: watched}, plain}, true)
 		if err != nil {
 			return nil, err
 		}

@@ -43,14 +43,14 @@ func (t *trust) isUnstable(test string) bool {
 
 // positioned lets a worker find a job's cases by position. An edit can change what is collected,
 // so with one that is done only for ids that are known to change by themselves.
-func (b *bench) positioned(j job) []check {
-	positions := b.revision.positions.Load()
+func (l *lease) positioned(j job) []check {
+	positions := l.revision.positions.Load()
 	if positions == nil {
 		return j.Checks
 	}
 	checks := slices.Clone(j.Checks)
 	for i, c := range checks {
-		if c.Case == nil && (j.way == bySwap || len(j.variant.texts) == 0 || b.trust.isUnstable(c.Test)) {
+		if c.Case == nil && (j.way == bySwap || len(j.variant.texts) == 0 || l.trust.isUnstable(c.Test)) {
 			checks[i].Case = (*positions)[c.Test]
 		}
 	}
@@ -100,8 +100,8 @@ func (p *Pool) KeepIDs(ctx context.Context, later, earlier *domain.Tests, was so
 	}
 	if len(checks) > 0 {
 		// If it cannot be shown that the ids change by themselves, the gate will miss the tests.
-		_, _ = withWorker(ctx, p.At(was), func(b *bench) ([]outcome, error) {
-			return b.executeOne(ctx, job{variant: &variant{}, way: byGraft, run: run{Checks: checks, All: true}})
+		_, _ = withWorker(ctx, p.At(was), func(l *lease) ([]outcome, error) {
+			return l.executeOne(ctx, job{variant: &variant{}, way: byGraft, run: run{Checks: checks, All: true}})
 		})
 	}
 	for i, test := range later.Results {

@@ -110,58 +110,58 @@ func (t *trust) weigh(j *job, second runResult) {
 }
 
 // mustImport reports whether the session is of no use to a fork.
-func (b *bench) mustImport() bool {
-	s := b.worker.session()
+func (l *lease) mustImport() bool {
+	s := l.worker.session()
 	switch {
 	case s.Threads:
-		b.trust.note("importing the project starts a thread, which a fork would lack, so " + remedies[imported])
+		l.trust.note("importing the project starts a thread, which a fork would lack, so " + remedies[imported])
 	case s.Children:
-		b.trust.note("importing the project starts a process, which would not see an edit, so " + remedies[imported])
+		l.trust.note("importing the project starts a process, which would not see an edit, so " + remedies[imported])
 	}
-	return s.Threads || s.Children || s.Broken || b.trust.isolation() >= imported
+	return s.Threads || s.Children || s.Broken || l.trust.isolation() >= imported
 }
 
 // isolate looks for the least isolation with which some tests end as they did cold, and reports
 // whether that is more than before. Most such tests only miss their neighbours, which none cures.
-func (b *bench) isolate(ctx context.Context, doubted []domain.Test) (raised bool, err error) {
+func (l *lease) isolate(ctx context.Context, doubted []domain.Test) (raised bool, err error) {
 	doubted = slices.DeleteFunc(doubted, func(test domain.Test) bool {
-		_, excused := b.trust.excused.Load(test.ID)
+		_, excused := l.trust.excused.Load(test.ID)
 		return excused
 	})
 	doubted = Spread(doubted, 1)[:min(len(doubted), mostDoubted)]
 	for _, test := range doubted {
-		b.trust.excused.Store(test.ID, true)
+		l.trust.excused.Store(test.ID, true)
 	}
-	if _, doubted, err = b.partition(ctx, doubted, false); err == nil {
-		doubted, _, err = b.partition(ctx, doubted, true)
+	if _, doubted, err = l.partition(ctx, doubted, false); err == nil {
+		doubted, _, err = l.partition(ctx, doubted, true)
 	}
 	if err != nil || len(doubted) == 0 {
 		return false, err
 	}
 	for _, test := range doubted {
-		b.trust.excused.Delete(test.ID) // a cure that was only luck shows when the tests are traced again
+		l.trust.excused.Delete(test.ID) // a cure that was only luck shows when the tests are traced again
 	}
-	witness, level := doubted[0].ID, b.trust.isolation()
+	witness, level := doubted[0].ID, l.trust.isolation()
 	for err == nil && len(doubted) > 0 && level < restarted {
 		level++
-		raised = b.trust.raise(level) || raised
-		if err = b.prepare(ctx); err == nil {
-			_, doubted, err = b.partition(ctx, doubted, false)
+		raised = l.trust.raise(level) || raised
+		if err = l.prepare(ctx); err == nil {
+			_, doubted, err = l.partition(ctx, doubted, false)
 		}
 	}
 	if raised {
-		b.trust.note(witness + " ends otherwise in a test worker than in a cold run, so " + remedies[level])
+		l.trust.note(witness + " ends otherwise in a test worker than in a cold run, so " + remedies[level])
 	}
 	return raised, err
 }
 
 // partition runs tests on the code as it is, and parts those that end as they did cold from the others.
-func (b *bench) partition(ctx context.Context, tests []domain.Test, restart bool) (alike, unlike []domain.Test, err error) {
+func (l *lease) partition(ctx context.Context, tests []domain.Test, restart bool) (alike, unlike []domain.Test, err error) {
 	control := job{variant: &variant{}, restart: restart, run: run{All: true}}
 	for _, test := range tests {
 		control.Checks = append(control.Checks, check{Test: test.ID, allowance: allowance{Seconds: 1 + secondsPerCold*test.Seconds}})
 	}
-	outcomes, err := b.executeOne(ctx, control)
+	outcomes, err := l.executeOne(ctx, control)
 	for i, outcome := range outcomes {
 		if endsAlike(tests[i], outcome) {
 			alike = append(alike, tests[i])

@@ -143,7 +143,7 @@ func (p *Pool) spawn(work func()) bool {
 }
 
 // withWorker lends work a worker at the pool's revision. If ctx ends, it returns without waiting.
-func withWorker[T any](ctx context.Context, p *Pool, work func(*bench) (T, error)) (T, error) {
+func withWorker[T any](ctx context.Context, p *Pool, work func(*lease) (T, error)) (T, error) {
 	type finished struct {
 		value T
 		err   error
@@ -156,9 +156,9 @@ func withWorker[T any](ctx context.Context, p *Pool, work func(*bench) (T, error
 	done := make(chan finished, 1)
 	started := p.spawn(func() {
 		var result finished
-		b := &bench{worker: w, revision: p.revision(), trust: &p.trust}
-		if result.err = b.prepare(ctx); result.err == nil {
-			result.value, result.err = work(b)
+		l := &lease{worker: w, revision: p.revision(), trust: &p.trust}
+		if result.err = l.prepare(ctx); result.err == nil {
+			result.value, result.err = work(l)
 		}
 		p.release(w)
 		done <- result

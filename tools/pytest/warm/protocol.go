@@ -1,6 +1,9 @@
 package warm
 
-import "patchpilot/tools/domain"
+import (
+	"patchpilot/tools/domain"
+	"patchpilot/tools/fuzz"
+)
 
 // The messages that pass between a pool and patchpilot_probe.warm, one line of JSON each.
 
@@ -58,22 +61,16 @@ type swap struct {
 }
 
 type check struct {
-	Test    string    `json:"test,omitempty"`
-	Case    *position `json:"case,omitempty"` // stands in for Test if that is not collected
-	Call    *call     `json:"call,omitempty"`
-	Prelude bool      `json:"prelude,omitempty"` // runs only for what it leaves behind
+	Test    string     `json:"test,omitempty"`
+	Case    *position  `json:"case,omitempty"` // stands in for Test if that is not collected
+	Call    *fuzz.Call `json:"call,omitempty"`
+	Prelude bool       `json:"prelude,omitempty"` // runs only for what it leaves behind
 	allowance
 }
 
 type allowance struct {
 	Steps   int64   `json:"steps"`   // 0 for any number
 	Seconds float64 `json:"seconds"` // of CPU time
-}
-
-type call struct {
-	Setup      string   `json:"setup"`    // imports, and assignments to the operands
-	Operands   []string `json:"operands"` // the names of what the call could change
-	Expression string   `json:"expression"`
 }
 
 // watch asks for a trace of each check. Every line of the project then takes a step, except with kind focus.
@@ -122,9 +119,9 @@ type outcome struct {
 	Values    map[string]map[int][]domain.Value `json:"values"`
 	Ticks     []domain.Tick                     `json:"ticks"`
 	Cut       bool                              `json:"cut"`
-	Calls     []term                            `json:"calls"`
+	Calls     []fuzz.Term                       `json:"calls"`
 	Results   []callResult                      `json:"results"`
-	Answer    *answer                           `json:"answer"`
+	Answer    *fuzz.Answer                      `json:"answer"`
 }
 
 // lineSteps holds, by path and line, the step at which each line last ran.
@@ -144,17 +141,4 @@ type entered struct {
 	First    int  `json:"first"`
 	Last     int  `json:"last"`
 	Followed bool `json:"followed"` // line by line
-}
-
-type answer struct {
-	described
-	Through string               `json:"through"` // how a lazy result was run: list, islice or await
-	Changed map[string]described `json:"changed"` // by operand
-	Raises  string               `json:"raises"`
-	Module  string               `json:"module"` // of the exception
-}
-
-type described struct {
-	Text string `json:"text"`
-	Form string `json:"form"` // literal, repr, or empty if no test can spell it
 }

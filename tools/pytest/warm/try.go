@@ -32,46 +32,46 @@ type Result struct {
 // steps and time are tight once Cover has measured the tests, and generous before.
 func (p *Pool) Try(ctx context.Context, trials []Trial) ([]Result, error) {
 	trials = slices.Clone(trials) // the work can outlast a cancelled call
-	return withWorker(ctx, p, func(b *bench) ([]Result, error) { return b.try(ctx, trials) })
+	return withWorker(ctx, p, func(l *lease) ([]Result, error) { return l.try(ctx, trials) })
 }
 
-func (b *bench) try(ctx context.Context, trials []Trial) ([]Result, error) {
-	coverage := b.revision.coverage.Load()
+func (l *lease) try(ctx context.Context, trials []Trial) ([]Result, error) {
+	coverage := l.revision.coverage.Load()
 	jobs := make([]job, len(trials))
 	share := true
 	for i, trial := range trials {
-		jobs[i] = job{variant: b.variant(ctx, trial.Edits), run: run{All: trial.All, Explain: trial.Explain}}
+		jobs[i] = job{variant: l.variant(ctx, trial.Edits), run: run{All: trial.All, Explain: trial.Explain}}
 		for _, test := range trial.Failing {
 			jobs[i].Checks = append(jobs[i].Checks, coverage.checksOf(test, trial.Patience)...)
 		}
 		if len(trial.Edits) == 0 {
 			share = false
-			if b.worker.session().Random {
+			if l.worker.session().Random {
 				jobs[i].way = byGraft // what was drawn at import must be drawn again
 			}
 		}
 	}
-	ran, err := b.execute(ctx, jobs, share)
+	ran, err := l.execute(ctx, jobs, share)
 	if err != nil {
 		return nil, err
 	}
 	results := make([]Result, len(trials))
-	var hopefuls []hopeful
+	var contenders []contender
 	for i, trial := range trials {
 		results[i] = judge(jobs[i].Checks, ran[i])
 		if len(trial.Edits) > 0 {
 			results[i].Fixed = slices.DeleteFunc(results[i].Fixed, coverage.passesAnyway)
 		}
 		if len(results[i].Fixed)+len(results[i].Imported) > 0 {
-			next := hopeful{result: &results[i], job: job{variant: jobs[i].variant, way: jobs[i].way, run: run{Explain: trial.Explain}}}
+			next := contender{result: &results[i], job: job{variant: jobs[i].variant, way: jobs[i].way, run: run{Explain: trial.Explain}}}
 			for _, test := range coverage.cheapestFirst(trial.Passing) {
 				// Few trials get this far, and to cut a passing test short would lose one.
 				next.Checks = append(next.Checks, check{Test: test, allowance: coverage.allowance(test, trial.Patience+1)})
 			}
-			hopefuls = append(hopefuls, next)
+			contenders = append(contenders, next)
 		}
 	}
-	return results, b.findBreaks(ctx, hopefuls)
+	return results, l.findBreaks(ctx, contenders)
 }
 
 func judge(checks []check, ran runResult) Result {

@@ -22,9 +22,9 @@ func (p *Pool) Values(ctx context.Context, test string, lines []domain.Place) (m
 	if len(focus) == 0 {
 		return values, nil
 	}
-	seen, err := withWorker(ctx, p, func(b *bench) (outcome, error) {
-		steps := min(b.revision.coverage.Load().allowance(test, 0).Steps, watchedSteps)
-		return b.watch(ctx, job{variant: &variant{}, run: run{Watch: &watch{Kind: "values", Focus: focus}}}, test, steps)
+	seen, err := withWorker(ctx, p, func(l *lease) (outcome, error) {
+		steps := min(l.revision.coverage.Load().allowance(test, 0).Steps, watchedSteps)
+		return l.watch(ctx, job{variant: &variant{}, run: run{Watch: &watch{Kind: "values", Focus: focus}}}, test, steps)
 	})
 	for path, lines := range seen.Values {
 		for line, held := range lines {
@@ -36,12 +36,12 @@ func (p *Pool) Values(ctx context.Context, test string, lines []domain.Place) (m
 
 // Record runs a test line by line, on the pool's revision with the edits, if there are any.
 func (p *Pool) Record(ctx context.Context, test string, edits []domain.Edit) (*domain.Recording, error) {
-	seen, err := withWorker(ctx, p, func(b *bench) (outcome, error) {
-		recorded := job{variant: b.variant(ctx, edits), run: run{Watch: &watch{Kind: "ticks"}}}
+	seen, err := withWorker(ctx, p, func(l *lease) (outcome, error) {
+		recorded := job{variant: l.variant(ctx, edits), run: run{Watch: &watch{Kind: "ticks"}}}
 		if len(edits) > 0 {
 			recorded.way = bySource // a swap would leave the lines below it with their old numbers
 		}
-		return b.watch(ctx, recorded, test, watchedSteps)
+		return l.watch(ctx, recorded, test, watchedSteps)
 	})
 	if err != nil {
 		return nil, err
@@ -53,10 +53,10 @@ func (p *Pool) Record(ctx context.Context, test string, edits []domain.Edit) (*d
 	return recording, nil
 }
 
-func (b *bench) watch(ctx context.Context, watched job, test string, steps int64) (outcome, error) {
-	watched.Checks = b.revision.coverage.Load().checksOf(test, 0)
+func (l *lease) watch(ctx context.Context, watched job, test string, steps int64) (outcome, error) {
+	watched.Checks = l.revision.coverage.Load().checksOf(test, 0)
 	for i := range watched.Checks {
 		watched.Checks[i].allowance = allowance{Steps: steps, Seconds: watchedSeconds}
 	}
-	return b.lastOutcome(ctx, watched)
+	return l.lastOutcome(ctx, watched)
 }

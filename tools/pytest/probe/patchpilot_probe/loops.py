@@ -9,7 +9,7 @@ from pathlib import Path
 from types import FrameType
 
 from patchpilot_probe.channel import Message
-from patchpilot_probe.circles import CircleCheck
+from patchpilot_probe.cycles import CycleCheck
 from patchpilot_probe.redirect import in_copy
 from patchpilot_probe.runaway import runs_away
 
@@ -66,7 +66,7 @@ class LoopWatch:
     def __init__(self, test_file: str) -> None:
         self.test_file = test_file
         self.ages: dict[Loop, float] = {}  # the CPU time for which each has been seen running
-        self.check: CircleCheck | None = None
+        self.check: CycleCheck | None = None
         self.ticks = 0
         self.endless: Loop | None = None
         self.proof = ""
@@ -87,7 +87,7 @@ class LoopWatch:
         if runs_away(*loop) and not may_catch(loop[0], self.test_file):
             self.endless, self.proof = loop, "the loop's condition can never become false"
         else:
-            self.check = CircleCheck(*loop)
+            self.check = CycleCheck(*loop)
 
     def release(self) -> None:
         if self.check:

@@ -11,8 +11,8 @@ import pytest
 
 from patchpilot_probe import failures, redirect
 from patchpilot_probe.channel import Channel, Message, Plan
+from patchpilot_probe.denial_log import DenialLog
 from patchpilot_probe.integrity import Seal
-from patchpilot_probe.ledger import Ledger
 from patchpilot_probe.output import OutputBound
 from patchpilot_probe.watchdog import Watchdog
 
@@ -29,7 +29,7 @@ class Reporter:
         self.watchdog = Watchdog(self.plan, self.channel, self.output.trim)
         self.seal = Seal()
         self.running: dict[str, Message] = {}
-        self.ledger = Ledger(lambda request: self.channel.send("request", request=request))
+        self.denial_log = DenialLog(lambda request: self.channel.send("request", request=request))
         gc.freeze()  # pytest's own objects live to the end; passing over them pays for the probe
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -42,7 +42,7 @@ class Reporter:
         if error and not isinstance(error, pytest.UsageError):
             failure = failures.describe_import(error)
             name = failures.conftest_of(failure)
-            requests = self.ledger.met(name, skipped=False)
+            requests = self.denial_log.met(name, skipped=False)
             self.send_uncollected(name, {**failure, "requests": requests})
 
     @pytest.hookimpl(hookwrapper=True)
@@ -60,13 +60,13 @@ class Reporter:
             yield
             return
         self.channel.send("collecting", test={"id": collector.nodeid})
-        self.ledger.roots.add(str(collector.path))
-        self.ledger.begin("")
+        self.denial_log.roots.add(str(collector.path))
+        self.denial_log.begin("")
         self.watchdog.start(collector.nodeid)
         report = (yield).get_result()
         self.watchdog.stop()
         if not report.passed:
-            setattr(report, REQUESTS, self.ledger.met(collector.nodeid, skipped=report.skipped))
+            setattr(report, REQUESTS, self.denial_log.met(collector.nodeid, skipped=report.skipped))
         self.channel.send("collected", test={"id": collector.nodeid})
 
     @pytest.hookimpl(tryfirst=True)
@@ -122,15 +122,15 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
-        outer = self.ledger.fixture
+        outer = self.denial_log.fixture
         shared = fixturedef.scope != "function"
-        self.ledger.begin(self.ledger.test, fixturedef.argname if shared else outer)
+        self.denial_log.begin(self.denial_log.test, fixturedef.argname if shared else outer)
         yield
-        self.ledger.begin(self.ledger.test, outer)
+        self.denial_log.begin(self.denial_log.test, outer)
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
-        self.ledger.begin(item.nodeid)
+        self.denial_log.begin(item.nodeid)
         self.watchdog.start(item.nodeid)
         yield
         self.watchdog.stop()
@@ -157,7 +157,7 @@ class Reporter:
         if report.failed or (report.skipped and not item.get_closest_marker("skip")):
             fixtures = getattr(item, "fixturenames", ())
             setattr(
-                report, REQUESTS, self.ledger.met(item.nodeid, fixtures, skipped=report.skipped)
+                report, REQUESTS, self.denial_log.met(item.nodeid, fixtures, skipped=report.skipped)
             )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

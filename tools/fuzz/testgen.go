@@ -1,54 +1,18 @@
-package warm
+package fuzz
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
-const (
-	longestResult = 200
-	mostItems     = 50 // taken from an iterator; answers.py has the same number
-)
-
-// result says in words what a call did. Two calls agree if their results are the same.
-func (o outcome) result(input term) string {
-	switch {
-	case o.Status == exhausted:
-		return "does not finish"
-	case o.Answer == nil:
-		return "crashes"
-	case o.Answer.Raises != "":
-		return "raises " + o.Answer.Raises
-	}
-	text := o.Answer.Text
-	if o.Answer.Through == "list" || o.Answer.Through == "islice" {
-		text = "yields " + text
-	}
-	_, operands := input.hoist(o.Answer.changes)
-	for _, operand := range operands {
-		text += fmt.Sprintf(", and turns %s into %s", operand.value, o.Answer.Changed[operand.name].Text)
-	}
-	return text
-}
-
-func (a *answer) changes(operand string) bool {
-	_, changed := a.Changed[operand]
-	return changed
-}
-
-func shortened(text string) string {
-	if utf8.RuneCountInString(text) <= longestResult {
-		return text
-	}
-	return string([]rune(text)[:longestResult-1]) + "…"
-}
+// mostItems is how many are taken from an iterator; answers.py has the same number.
+const mostItems = 50
 
 // test returns a pytest function that passes on this answer, or "" if the answer cannot be spelled.
 // Operands that a rival's answer changes are checked too.
-func (a *answer) test(input term, changedByAny func(operand string) bool) string {
+func (a *Answer) test(input Term, changedByAny func(operand string) bool) string {
 	if a == nil {
 		return ""
 	}
@@ -70,7 +34,7 @@ func (a *answer) test(input term, changedByAny func(operand string) bool) string
 	return text
 }
 
-func (a *answer) assertions(expression string, operands []operand) (lines, imports []string) {
+func (a *Answer) assertions(expression string, operands []operand) (lines, imports []string) {
 	if a.Raises != "" {
 		imports = []string{"import pytest"}
 		if a.Module != "builtins" {
@@ -120,7 +84,7 @@ func (d described) assertion(expression string) string {
 }
 
 // subject names the function or the property that a call is about.
-func (t term) subject() string {
+func (t Term) subject() string {
 	if t.Kind == "call" {
 		return t.Items[0].subject()
 	}

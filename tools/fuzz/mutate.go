@@ -1,4 +1,4 @@
-package warm
+package fuzz
 
 import (
 	"math/rand/v2"
@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// vary returns up to n different calls: the seeds, and others like them. The same seeds always give
+// Mutate returns up to n different calls: the seeds, and others like them. The same seeds always give
 // the same calls. Types and shapes are kept, and a number turns negative only if some seed has one.
-func vary(seeds []term, n int) []term {
-	v := varier{random: rand.New(rand.NewPCG(1, 2)), seen: map[string][]term{}}
+func Mutate(seeds []Term, n int) []Term {
+	v := mutator{random: rand.New(rand.NewPCG(1, 2)), seen: map[string][]Term{}}
 	for _, seed := range seeds {
 		v.learn(seed)
 	}
-	var calls []term
+	var calls []Term
 	known := map[string]bool{}
-	add := func(call term) {
+	add := func(call Term) {
 		if text := call.String(); !known[text] && len(calls) < n {
 			known[text], calls = true, append(calls, call)
 		}
@@ -34,13 +34,13 @@ func vary(seeds []term, n int) []term {
 	return calls
 }
 
-type varier struct {
+type mutator struct {
 	random   *rand.Rand
-	seen     map[string][]term // the seeds' scalars, by kind
+	seen     map[string][]Term // the seeds' scalars, by kind
 	negative bool
 }
 
-func (v *varier) learn(t term) {
+func (v *mutator) learn(t Term) {
 	if t.isScalar() {
 		v.seen[t.Kind] = append(v.seen[t.Kind], t)
 		v.negative = v.negative || t.Kind != "str" && strings.HasPrefix(t.Text, "-")
@@ -50,23 +50,23 @@ func (v *varier) learn(t term) {
 	}
 }
 
-func (t term) isScalar() bool {
+func (t Term) isScalar() bool {
 	return t.Kind == "int" || t.Kind == "float" || t.Kind == "str" || t.Kind == "bool"
 }
 
 // resizable leaves out tuples, which are usually records.
-func (t term) resizable() bool {
+func (t Term) resizable() bool {
 	return (t.Kind == "list" || t.Kind == "set" || t.Kind == "dict") && len(t.Items) > 0
 }
 
-func (t term) variable() bool {
-	return t.isScalar() || t.resizable() || slices.ContainsFunc(t.Items, term.variable)
+func (t Term) variable() bool {
+	return t.isScalar() || t.resizable() || slices.ContainsFunc(t.Items, Term.variable)
 }
 
-func pick[T any](v *varier, choices ...T) T { return choices[v.random.IntN(len(choices))] }
+func pick[T any](v *mutator, choices ...T) T { return choices[v.random.IntN(len(choices))] }
 
 // change alters one place in a term.
-func (v *varier) change(t term) term {
+func (v *mutator) change(t Term) Term {
 	if t.isScalar() {
 		return v.changeScalar(t)
 	}
@@ -89,13 +89,13 @@ func (v *varier) change(t term) term {
 	return t.with(i, v.change(t.Items[i]))
 }
 
-func (v *varier) rearrange(t term) term {
+func (v *mutator) rearrange(t Term) Term {
 	t.Items = reshaped(v, t.Items, t.Kind == "list")
 	return t
 }
 
 // reshaped returns a shorter sequence or, if order and repeats count, perhaps a shuffled or longer one.
-func reshaped[T any](v *varier, items []T, ordered bool) []T {
+func reshaped[T any](v *mutator, items []T, ordered bool) []T {
 	items = slices.Clone(items)
 	i, j := v.random.IntN(len(items)), v.random.IntN(len(items))
 	switch choice := v.random.IntN(6); {
@@ -114,7 +114,7 @@ func reshaped[T any](v *varier, items []T, ordered bool) []T {
 	return slices.Delete(items, i, i+1)
 }
 
-func (v *varier) changeScalar(t term) term {
+func (v *mutator) changeScalar(t Term) Term {
 	if t.Kind != "bool" && v.random.IntN(4) == 0 {
 		return pick(v, v.seen[t.Kind]...)
 	}
@@ -136,14 +136,14 @@ func (v *varier) changeScalar(t term) term {
 	return t
 }
 
-func signed[N int64 | float64](v *varier, n N) N {
+func signed[N int64 | float64](v *mutator, n N) N {
 	if n == 0 || n < 0 && !v.negative {
 		return max(-n, 0)
 	}
 	return n
 }
 
-func (v *varier) changeText(text string) string {
+func (v *mutator) changeText(text string) string {
 	if text == "" {
 		return pick(v, "a", " ")
 	}

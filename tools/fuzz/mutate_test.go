@@ -1,4 +1,4 @@
-package warm
+package fuzz
 
 import (
 	"reflect"
@@ -10,15 +10,15 @@ import (
 	_ "patchpilot/tools/testkit/seeded"
 )
 
-func terms(depth int) *rapid.Generator[term] {
-	return rapid.Custom(func(t *rapid.T) term {
+func terms(depth int) *rapid.Generator[Term] {
+	return rapid.Custom(func(t *rapid.T) Term {
 		switch kind := rapid.SampledFrom([]string{"int", "str", "list", "tuple"}[:min(2+2*depth, 4)]).Draw(t, "kind"); kind {
 		case "int":
-			return term{Kind: kind, Text: strconv.Itoa(rapid.IntRange(0, 1000).Draw(t, "n"))}
+			return Term{Kind: kind, Text: strconv.Itoa(rapid.IntRange(0, 1000).Draw(t, "n"))}
 		case "str":
-			return term{Kind: kind, Text: rapid.StringN(0, 8, -1).Draw(t, "text")}
+			return Term{Kind: kind, Text: rapid.StringN(0, 8, -1).Draw(t, "text")}
 		default:
-			return term{Kind: kind, Items: rapid.SliceOfN(terms(depth-1), 0, 4).Draw(t, "items")}
+			return Term{Kind: kind, Items: rapid.SliceOfN(terms(depth-1), 0, 4).Draw(t, "items")}
 		}
 	})
 }
@@ -26,10 +26,10 @@ func terms(depth int) *rapid.Generator[term] {
 func TestVariedCallsAreDistinctRepeatableAndOfTheSameShape(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		arguments := rapid.SliceOfN(terms(2), 0, 3).Draw(t, "arguments")
-		seed := term{Kind: "call", Items: append([]term{{Kind: "name", Text: "f"}}, arguments...)}
+		seed := Term{Kind: "call", Items: append([]Term{{Kind: "name", Text: "f"}}, arguments...)}
 		spelled := seed.String()
-		calls := vary([]term{seed}, 20)
-		if seed.String() != spelled || calls[0].String() != spelled || !reflect.DeepEqual(calls, vary([]term{seed}, 20)) {
+		calls := Mutate([]Term{seed}, 20)
+		if seed.String() != spelled || calls[0].String() != spelled || !reflect.DeepEqual(calls, Mutate([]Term{seed}, 20)) {
 			t.Fatalf("varying %s changed it, dropped it or does not repeat", spelled)
 		}
 		seen := map[string]bool{}

@@ -16,15 +16,15 @@ const (
 	patienceWithSleep = 3
 )
 
-// bench is a worker that is lent out, and the revision that it is at.
-type bench struct {
+// lease is a worker that is lent out, and the revision that it is at.
+type lease struct {
 	worker   *worker
 	revision *revision
 	trust    *trust
 }
 
-func (b *bench) prepare(ctx context.Context) error {
-	return b.worker.prepare(ctx, b.revision.code.Revision, b.trust.isolation().hashSeed())
+func (l *lease) prepare(ctx context.Context) error {
+	return l.worker.prepare(ctx, l.revision.code.Revision, l.trust.isolation().hashSeed())
 }
 
 // job is a run whose way has yet to be settled.
@@ -39,7 +39,7 @@ type job struct {
 
 // execute carries out each job in the cheapest way that is sound for it. Forks are shared between
 // jobs only if share is set.
-func (b *bench) execute(ctx context.Context, jobs []job, share bool) ([]runResult, error) {
+func (l *lease) execute(ctx context.Context, jobs []job, share bool) ([]runResult, error) {
 	results := make([]runResult, len(jobs))
 	var pending []int
 	for i := range jobs {
@@ -50,22 +50,22 @@ func (b *bench) execute(ctx context.Context, jobs []job, share bool) ([]runResul
 		}
 	}
 	for len(pending) > 0 {
-		question := request{Revision: b.revision.code.ID(), Share: share}
+		question := request{Revision: l.revision.code.ID(), Share: share}
 		var sent, later []int
 		for _, i := range pending {
-			jobs[i].way = b.wayFor(jobs[i])
+			jobs[i].way = l.wayFor(jobs[i])
 			if question.Verb = cmp.Or(question.Verb, jobs[i].way.verb()); question.Verb == jobs[i].way.verb() {
-				question.Runs, sent = append(question.Runs, b.runFor(jobs[i])), append(sent, i)
+				question.Runs, sent = append(question.Runs, l.runFor(jobs[i])), append(sent, i)
 			} else {
 				later = append(later, i)
 			}
 		}
-		answers, err := b.send(ctx, question)
+		answers, err := l.send(ctx, question)
 		if err != nil {
 			return nil, err
 		}
 		for n, i := range sent {
-			if n < len(answers) && b.settles(&jobs[i], answers[n]) {
+			if n < len(answers) && l.settles(&jobs[i], answers[n]) {
 				results[i] = answers[n]
 			} else {
 				later = append(later, i)
@@ -77,8 +77,8 @@ func (b *bench) execute(ctx context.Context, jobs []job, share bool) ([]runResul
 }
 
 // executeOne is execute for a job that must not be refused.
-func (b *bench) executeOne(ctx context.Context, one job) ([]outcome, error) {
-	results, err := b.execute(ctx, []job{one}, true)
+func (l *lease) executeOne(ctx context.Context, one job) ([]outcome, error) {
+	results, err := l.execute(ctx, []job{one}, true)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +89,8 @@ func (b *bench) executeOne(ctx context.Context, one job) ([]outcome, error) {
 }
 
 // lastOutcome is executeOne for a test and its prelude.
-func (b *bench) lastOutcome(ctx context.Context, one job) (outcome, error) {
-	outcomes, err := b.executeOne(ctx, one)
+func (l *lease) lastOutcome(ctx context.Context, one job) (outcome, error) {
+	outcomes, err := l.executeOne(ctx, one)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -100,16 +100,16 @@ func (b *bench) lastOutcome(ctx context.Context, one job) (outcome, error) {
 func (r *refusal) Error() string { return "the edits cannot be run: " + r.Message }
 
 // send gives a worker that has died one new start.
-func (b *bench) send(ctx context.Context, question request) ([]runResult, error) {
-	answer, err := b.worker.ask(ctx, question)
+func (l *lease) send(ctx context.Context, question request) ([]runResult, error) {
+	answer, err := l.worker.ask(ctx, question)
 	if ctx.Err() == nil && (err != nil || answer.Broken) {
-		b.worker.stop()
-		if err = b.prepare(ctx); err == nil {
-			answer, err = b.worker.ask(ctx, question)
+		l.worker.stop()
+		if err = l.prepare(ctx); err == nil {
+			answer, err = l.worker.ask(ctx, question)
 		}
 	}
 	if err == nil && answer.Broken {
-		b.worker.session().Broken = true
+		l.worker.session().Broken = true
 	}
 	return answer.Results, err
 }
@@ -121,15 +121,15 @@ func (w way) verb() string {
 	return verbImport
 }
 
-func (b *bench) wayFor(j job) way {
+func (l *lease) wayFor(j job) way {
 	needed := max(j.way, j.variant.way)
-	if b.mustImport() || j.Explain || j.restart {
+	if l.mustImport() || j.Explain || j.restart {
 		needed = max(needed, byGraft)
 	}
 	for _, check := range j.Checks {
 		switch {
 		case check.Call != nil:
-		case len(j.variant.texts) > 0 && (b.revision.spawns(check.Test) || b.worker.session().Children):
+		case len(j.variant.texts) > 0 && (l.revision.spawns(check.Test) || l.worker.session().Children):
 			return byDisk
 		case !strings.Contains(check.Test, "::"): // a file that could not be imported
 			needed = max(needed, byGraft)
@@ -138,21 +138,21 @@ func (b *bench) wayFor(j job) way {
 	return needed
 }
 
-func (b *bench) runFor(j job) run {
+func (l *lease) runFor(j job) run {
 	next := j.run
 	longest := slices.MaxFunc(j.Checks, func(a, b check) int { return cmp.Compare(a.Seconds, b.Seconds) }).Seconds
 	if j.way != bySwap {
-		next.Import = allowance{Steps: importSteps, Seconds: b.importSeconds()}
+		next.Import = allowance{Steps: importSteps, Seconds: l.importSeconds()}
 	}
-	next.SetUp = secondsPerCold * time.Duration(b.revision.slowest.Load()).Seconds()
-	if b.revision.coverage.Load() == nil && len(j.variant.texts) == 0 && j.Watch == nil && next.SetUp > 0 {
+	next.SetUp = secondsPerCold * time.Duration(l.revision.slowest.Load()).Seconds()
+	if l.revision.coverage.Load() == nil && len(j.variant.texts) == 0 && j.Watch == nil && next.SetUp > 0 {
 		longest = min(longest, next.SetUp) // the cold run has shown how long this code takes
 	}
-	next.Wait, next.Checks = patienceWithSleep*(longest+1), b.positioned(j)
-	if j.way != bySwap && (j.restart || b.trust.isolation() == restarted) {
+	next.Wait, next.Checks = patienceWithSleep*(longest+1), l.positioned(j)
+	if j.way != bySwap && (j.restart || l.trust.isolation() == restarted) {
 		next.Restart = coldHashSeed()
 	} else {
-		next.Doubt = b.trust.doubts()
+		next.Doubt = l.trust.doubts()
 	}
 	if j.way < bySource {
 		next.Swaps = j.variant.swaps
@@ -163,10 +163,10 @@ func (b *bench) runFor(j job) run {
 }
 
 // importSeconds allows for an import that gets much further than the one that the session timed.
-func (b *bench) importSeconds() float64 { return 3 + 2*min(b.worker.session().Seconds, 10) }
+func (l *lease) importSeconds() float64 { return 3 + 2*min(l.worker.session().Seconds, 10) }
 
 // settles reports whether a result stands. If it does not, the job now has a slower way.
-func (b *bench) settles(j *job, result runResult) bool {
+func (l *lease) settles(j *job, result runResult) bool {
 	if result.Refusal != nil && result.Refusal.Reason == unswappable {
 		j.way = bySource
 		return false
@@ -179,16 +179,16 @@ func (b *bench) settles(j *job, result runResult) bool {
 		return false
 	}
 	if j.lost != "" {
-		b.trust.weigh(j, result)
+		l.trust.weigh(j, result)
 	}
 	stands := true
 	for i, outcome := range result.Outcomes {
 		if outcome.Renamed {
-			b.trust.unstable.Store(pytest.FunctionOf(j.Checks[i].Test), true)
-			b.trust.note("some test ids differ each time that the tests are collected, so those cases are matched by position")
+			l.trust.unstable.Store(pytest.FunctionOf(j.Checks[i].Test), true)
+			l.trust.note("some test ids differ each time that the tests are collected, so those cases are matched by position")
 		}
 		if test := j.Checks[i].Test; outcome.Spawned && test != "" {
-			b.revision.spawners.Store(test, true)
+			l.revision.spawners.Store(test, true)
 			stands = j.way == byDisk || len(j.variant.texts) == 0
 		}
 	}

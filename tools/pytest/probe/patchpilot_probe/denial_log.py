@@ -12,7 +12,7 @@ from patchpilot_probe.channel import Message
 MAX_REPORTED = 200
 
 
-class Ledger:
+class DenialLog:
     """The requests of this process and of those that it starts."""
 
     def __init__(self, announce: Callable[[Message], None]) -> None:
@@ -55,9 +55,9 @@ class Ledger:
         found: list[Message] = []
 
         def gather() -> None:
-            from patchpilot_probe import blame
+            from patchpilot_probe import denial_scope
 
-            found.extend(blame.bearing_on(self, test, set(fixtures), skipped))
+            found.extend(denial_scope.bearing_on(self, test, set(fixtures), skipped))
 
         self.hear_others()
         if self.current or self.lasting:

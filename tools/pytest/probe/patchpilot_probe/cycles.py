@@ -62,7 +62,7 @@ def is_pure(function: BuiltinFunctionType) -> bool:
     return isinstance(owner, PURE_TYPES + MORE_PURE_TYPES)
 
 
-class CircleCheck:
+class CycleCheck:
     """Traces one loop from now until it has an answer or is stopped."""
 
     def __init__(self, frame: FrameType, loop: ast.While) -> None:

@@ -9,12 +9,12 @@ import (
 // samplesPerPatch is how many replies may go by without a new patch before the model is given up on.
 const samplesPerPatch = 6
 
-// modelAlone is the workflow with no search of any kind, to show what the model itself can do.
-type modelAlone struct {
+// modelOnly is the workflow with no search of any kind, to show what the model itself can do.
+type modelOnly struct {
 	oneShot bool // one reply and one patch, in the whole run
 }
 
-func (m modelAlone) Next(ctx context.Context, env Env) (event.Action, error) {
+func (m modelOnly) Next(ctx context.Context, env Env) (event.Action, error) {
 	if action, ok := groundwork(env.State); ok {
 		return action, nil
 	}

@@ -1,4 +1,4 @@
-package warm
+package fuzz
 
 import (
 	"fmt"
@@ -7,19 +7,19 @@ import (
 	"strings"
 )
 
-// term is a Python expression that makes a value afresh, such as an argument that a test passed.
+// Term is a Python expression that makes a value afresh, such as an argument that a test passed.
 //
 // By Kind: int, float, bool and fixed are spelled by Text; str holds it; name is Text from Module;
 // list, tuple, set, dict (of pairs) and pair have Items; call has its callee and then its arguments;
 // keyword and attribute join Text to their one item.
-type term struct {
+type Term struct {
 	Kind   string `json:"kind"`
 	Text   string `json:"text"`
 	Module string `json:"module"`
-	Items  []term `json:"items"`
+	Items  []Term `json:"items"`
 }
 
-func (t term) String() string {
+func (t Term) String() string {
 	items := make([]string, len(t.Items))
 	for i, item := range t.Items {
 		items[i] = item.String()
@@ -51,7 +51,7 @@ func (t term) String() string {
 }
 
 // imports returns the statements that the names in a term need, in order.
-func (t term) imports() []string {
+func (t Term) imports() []string {
 	var imports []string
 	if t.Module != "" {
 		imports = append(imports, fmt.Sprintf("from %s import %s", t.Module, t.Text))
@@ -64,7 +64,7 @@ func (t term) imports() []string {
 }
 
 // with returns a copy of t in which item i is replaced.
-func (t term) with(i int, item term) term {
+func (t Term) with(i int, item Term) Term {
 	t.Items = slices.Clone(t.Items)
 	t.Items[i] = item
 	return t
@@ -73,15 +73,15 @@ func (t term) with(i int, item term) term {
 // operand is a value that a call is given, and might change.
 type operand struct {
 	name  string
-	value term
+	value Term
 }
 
 // hoist gives a name to each mutable operand of a call for which keep holds.
-func (t term) hoist(keep func(name string) bool) (term, []operand) {
+func (t Term) hoist(keep func(name string) bool) (Term, []operand) {
 	var operands []operand
 	count := 0
-	var named func(term) term
-	named = func(value term) term {
+	var named func(Term) Term
+	named = func(value Term) Term {
 		switch value.Kind {
 		case "keyword", "attribute":
 			return value.with(0, named(value.Items[0]))
@@ -89,7 +89,7 @@ func (t term) hoist(keep func(name string) bool) (term, []operand) {
 			count++
 			if name := fmt.Sprintf("given%d", count); keep(name) {
 				operands = append(operands, operand{name, value})
-				return term{Kind: "name", Text: name}
+				return Term{Kind: "name", Text: name}
 			}
 		}
 		return value
@@ -100,9 +100,17 @@ func (t term) hoist(keep func(name string) bool) (term, []operand) {
 	return t, operands
 }
 
-func (t term) call() *call {
+// Call is a call as the probe runs it.
+type Call struct {
+	Setup      string   `json:"setup"`    // imports, and assignments to the operands
+	Operands   []string `json:"operands"` // the names of what the call could change
+	Expression string   `json:"expression"`
+}
+
+// Call spells a term of kind call so that the probe can see what it does to its operands.
+func (t Term) Call() *Call {
 	expression, operands := t.hoist(func(string) bool { return true })
-	made := &call{Expression: expression.String(), Operands: []string{}}
+	made := &Call{Expression: expression.String(), Operands: []string{}}
 	setup := t.imports()
 	for _, operand := range operands {
 		made.Operands = append(made.Operands, operand.name)

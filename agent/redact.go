@@ -9,44 +9,46 @@ import (
 	"patchpilot/tools/domain"
 )
 
-// veil masks the secrets that the tools cannot: those in the parameters of a test's id. The tools
+// redactor masks the secrets that the tools cannot: those in the parameters of a test's id. The tools
 // need an id as it is, so it is masked only on its way into the trace, the stream and the prompts.
-type veil struct {
+type redactor struct {
 	mask  func(string) string // nil until the project has been copied
 	pairs []string            // each part of an id that holds a secret, and its mask
 }
 
-func (v *veil) redact(text string) string {
-	if v.mask == nil {
+func (r *redactor) redact(text string) string {
+	if r.mask == nil {
 		return text
 	}
-	return v.mask(text)
+	return r.mask(text)
 }
 
 // learn looks for secrets in a run's ids.
-func (v *veil) learn(tests *domain.Tests) {
+func (r *redactor) learn(tests *domain.Tests) {
 	known := map[string]bool{}
-	for pair := range slices.Chunk(v.pairs, 2) {
+	for pair := range slices.Chunk(r.pairs, 2) {
 		known[pair[0]] = true
 	}
 	for _, test := range tests.Results {
 		_, parameters, _ := strings.Cut(test.ID, "[")
-		if masked := v.redact(parameters); masked != parameters && !known[parameters] {
+		if masked := r.redact(parameters); masked != parameters && !known[parameters] {
 			known[parameters] = true
-			v.pairs = append(v.pairs, parameters, masked)
+			r.pairs = append(r.pairs, parameters, masked)
 		}
 	}
 }
 
-func (v *veil) hide(text string) string { return strings.NewReplacer(v.pairs...).Replace(text) }
+func (r *redactor) redactIDs(text string) string {
+	return strings.NewReplacer(r.pairs...).Replace(text)
+}
 
-// hideIn leaves stored files alone, since they must stay exact.
-func (v *veil) hideIn(e event.Event) event.Event {
-	if _, stored := e.Body.(event.Stored); stored || len(v.pairs) == 0 {
+// redactEvent leaves stored files alone, since they must stay exact.
+func (r *redactor) redactEvent(e event.Event) event.Event {
+	if _, stored := e.Body.(event.Stored); stored || len(r.pairs) == 0 {
 		return e
 	}
-	escaped := make([]string, len(v.pairs))
-	for i, text := range v.pairs {
+	escaped := make([]string, len(r.pairs))
+	for i, text := range r.pairs {
 		quoted, _ := domain.JSON(text) // a string always encodes
 		escaped[i] = string(quoted[1 : len(quoted)-1])
 	}

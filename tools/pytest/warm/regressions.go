@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// hopeful is a trial that has fixed something, and the passing tests that it has yet to face.
-type hopeful struct {
+// contender is a trial that has fixed something, and the passing tests that it has yet to face.
+type contender struct {
 	job
 	result *Result
 }
@@ -18,28 +18,28 @@ type control struct {
 }
 
 // findBreaks runs the passing tests. One that fails here without the edits too proves nothing.
-func (b *bench) findBreaks(ctx context.Context, hopefuls []hopeful) error {
-	for len(hopefuls) > 0 {
-		jobs := make([]job, len(hopefuls))
-		for i, h := range hopefuls {
+func (l *lease) findBreaks(ctx context.Context, contenders []contender) error {
+	for len(contenders) > 0 {
+		jobs := make([]job, len(contenders))
+		for i, h := range contenders {
 			jobs[i] = h.job
 			jobs[i].Checks = slices.DeleteFunc(h.Checks, func(c check) bool {
-				reliable, known := b.revision.reliable.Load(control{c.Test, h.way.verb()})
+				reliable, known := l.revision.reliable.Load(control{c.Test, h.way.verb()})
 				return known && !reliable.(bool)
 			})
 		}
-		ran, err := b.execute(ctx, jobs, true)
+		ran, err := l.execute(ctx, jobs, true)
 		if err != nil {
 			return err
 		}
-		var again []hopeful
-		for i, h := range hopefuls {
+		var again []contender
+		for i, h := range contenders {
 			h.job = jobs[i]
 			done := len(ran[i].Outcomes)
 			if done == 0 || ran[i].Outcomes[done-1].Status == passed {
 				continue
 			}
-			reliable, err := b.passesUnedited(ctx, h.way, h.Checks[:done])
+			reliable, err := l.passesUnedited(ctx, h.way, h.Checks[:done])
 			if err != nil {
 				return err
 			}
@@ -51,22 +51,22 @@ func (b *bench) findBreaks(ctx context.Context, hopefuls []hopeful) error {
 				again = append(again, h)
 			}
 		}
-		hopefuls = again
+		contenders = again
 	}
 	return nil
 }
 
 // passesUnedited reports whether the last of the checks passes after the others, with no edits.
-func (b *bench) passesUnedited(ctx context.Context, by way, checks []check) (bool, error) {
-	if reliable, known := b.revision.reliable.Load(control{checks[len(checks)-1].Test, by.verb()}); known {
+func (l *lease) passesUnedited(ctx context.Context, by way, checks []check) (bool, error) {
+	if reliable, known := l.revision.reliable.Load(control{checks[len(checks)-1].Test, by.verb()}); known {
 		return reliable.(bool), nil
 	}
-	outcomes, err := b.executeOne(ctx, job{variant: &variant{}, way: by, run: run{Checks: checks, All: true}})
+	outcomes, err := l.executeOne(ctx, job{variant: &variant{}, way: by, run: run{Checks: checks, All: true}})
 	if err != nil {
 		return false, err
 	}
 	for i, outcome := range outcomes {
-		b.revision.reliable.Store(control{checks[i].Test, by.verb()}, outcome.Status == passed)
+		l.revision.reliable.Store(control{checks[i].Test, by.verb()}, outcome.Status == passed)
 	}
 	return outcomes[len(outcomes)-1].Status == passed, nil
 }

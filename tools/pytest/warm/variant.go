@@ -29,11 +29,11 @@ type variant struct {
 	fault  string                       // why the edits cannot be made
 }
 
-func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
+func (l *lease) variant(ctx context.Context, edits []domain.Edit) *variant {
 	v := &variant{texts: map[string]string{}, bodies: map[string][]python.Function{}}
 	byPath := patch.ByFile(edits)
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		file, err := b.revision.editable(ctx, path)
+		file, err := l.revision.editable(ctx, path)
 		if err == nil {
 			err = v.add(path, file, byPath[path])
 		}
@@ -43,7 +43,7 @@ func (b *bench) variant(ctx context.Context, edits []domain.Edit) *variant {
 	}
 	for path, bodies := range v.bodies {
 		for _, f := range bodies {
-			if b.worker.session().Lines.anyOf(path, f.BodyLine, f.Node.EndLine) {
+			if l.worker.session().Lines.anyOf(path, f.BodyLine, f.Node.EndLine) {
 				v.way = max(v.way, byGraft)
 			}
 		}

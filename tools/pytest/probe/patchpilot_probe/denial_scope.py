@@ -12,17 +12,17 @@ from pathlib import Path
 
 from patchpilot_probe import denials
 from patchpilot_probe.channel import Message
-from patchpilot_probe.ledger import Ledger
+from patchpilot_probe.denial_log import DenialLog
 from patchpilot_probe.redirect import COPY
 
 
-def bearing_on(ledger: Ledger, test: str, fixtures: set[str], skipped: bool) -> Iterable[Message]:
+def bearing_on(log: DenialLog, test: str, fixtures: set[str], skipped: bool) -> Iterable[Message]:
     file = os.path.join(COPY, test.partition("::")[0])
     own = frozenset([file, *(str(folder / "conftest.py") for folder in Path(file).parents)])
-    reach, known = imported_by(own), imported_by(frozenset(ledger.roots))
-    requests = list(ledger.current.values())
+    reach, known = imported_by(own), imported_by(frozenset(log.roots))
+    requests = list(log.current.values())
     replaced = {request["what"] for request in requests if request["kind"] == "replaced"}
-    for request in list(ledger.lasting.values()):
+    for request in list(log.lasting.values()):
         if "fixture" in request:
             bears = request["fixture"] in fixtures
         else:
