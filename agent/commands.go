@@ -37,7 +37,9 @@ func (a *agent) write() {
 	if a.fault != nil {
 		return // what the trace does not hold cannot be undone
 	}
-	if written, err := WriteBack(a.state); err != nil {
+	if test := a.Tools.Base.Workspace.EditedTest(); test != "" {
+		a.warn("%s has changed since the run began, so nothing was written; patchpilot apply verifies the patch again", test)
+	} else if written, err := WriteBack(a.state); err != nil {
 		a.warn("%v", err)
 	} else {
 		a.emit(written)

@@ -102,7 +102,7 @@ func (a *agent) situation() (tools.Situation, error) {
 	current, errCurrent := a.code(state.RevisionAt(state.Moment))
 	return tools.Situation{
 		Code: current, Checkpoint: checkpoint, Tests: state.CheckpointTests, Baseline: state.Baseline,
-		Since: state.Since, Blame: state.Blame, Location: state.Location, Marks: state.Marks, Barred: barred(state), Progress: a.show,
+		MinEvidence: a.MinEvidence, Since: state.Since, Blame: state.Blame, Location: state.Location, Marks: state.Marks, Barred: barred(state), Progress: a.show,
 	}, errors.Join(errCheckpoint, errCurrent)
 }
 

@@ -2,10 +2,12 @@ package tools
 
 import (
 	"context"
+	"slices"
 
 	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
+	"patchpilot/tools/pytest"
 )
 
 // Grade weighs the patch on trial, which the gate would keep. The search that found it may be nil.
@@ -17,7 +19,8 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Ver
 	}
 	facts := box.facts(ctx, now, edits, verdict.Fixed)
 	facts.Search, facts.Candidate, facts.Flags = found, found.Survivor(candidate), verdict.Flags
-	facts.Drifts, _ = box.engine.Drift(ctx, now.Checkpoint, now.Tests, edits) // where tests cannot be traced, the other rules decide
+	effects, _ := box.engine.Effects(ctx, now.Checkpoint, now.Code, now.Tests, verdict.Fixed) // where tests cannot be traced, the other rules decide
+	facts.Drifts, facts.Bypassed = effects.Drifts, effects.Bypassed
 	graded := evidence.Grade(facts)
 	box.mask(&graded.Reason)
 	for i := range graded.Doubts {
@@ -48,6 +51,12 @@ func (box *Toolbox) facts(ctx context.Context, now Situation, edits []domain.Edi
 	failed := byID(now.Tests.Failing())
 	for _, id := range fixed {
 		facts.Fixed = append(facts.Fixed, failed[id])
+	}
+	for _, test := range now.Tests.Results {
+		beside := func(id string) bool { return pytest.FileOf(id) == pytest.FileOf(test.ID) }
+		if test.Cause == domain.Sandboxed && slices.ContainsFunc(fixed, beside) {
+			facts.Untested = append(facts.Untested, test.ID)
+		}
 	}
 	return facts
 }

@@ -48,7 +48,8 @@ type Situation struct {
 	Checkpoint  source.Code   // what has been kept so far
 	Tests       *domain.Tests // the full run of Checkpoint
 	Baseline    *domain.Tests
-	Since       string // a commit at which the tests passed, if the person named one
+	MinEvidence domain.Strength // with which a patch is accepted
+	Since       string          // a commit at which the tests passed, if the person named one
 	Blame       *domain.Blame
 	Location    *domain.Location
 	Marks       []domain.Mark

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"patchpilot/agent/event"
 	"patchpilot/tools"
 	"patchpilot/tools/domain"
@@ -28,6 +30,8 @@ func routine(state *event.State) (event.Action, bool) {
 		return finish(event.Escalated, "the patch passes, but lacks evidence"), true
 	case len(tests.Failing()) == 0:
 		return finish(event.Succeeded, "the full suite passes with the patch"), true
+	case lo.EveryBy(tests.Failing(), func(test domain.Test) bool { return test.Cause == domain.SuspectTest }):
+		return finish(event.Escalated, "the test is probably at fault, so the source was left alone: "+domain.Few(domain.IDs(tests.Failing()))), true
 	case len(tests.Repairable()) == 0:
 		return finish(event.Escalated, "no change to the source can mend "+withCauses(tests.Failing())), true
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	mostSingles = 24
+	mostSingles = 16
 	mostTrials  = 300
 )
 
@@ -24,9 +24,11 @@ func (f *finder) minimise(ctx context.Context, hunks []domain.Hunk) (guilty []do
 	}
 	f.Progress(domain.Progress{Text: "undoing hunks, to find the guilty ones"})
 	// One hunk that the tests run is the usual answer, and the cheapest to try.
-	run := slices.DeleteFunc(slices.Clone(hunks), func(hunk domain.Hunk) bool { return !f.isRun(hunk) })
-	sets := slices.Collect(slices.Chunk(run[:min(len(run), mostSingles)], 1))
-	for _, round := range [][][]domain.Hunk{sets, {hunks}} {
+	run, notRun := lo.FilterReject(hunks, func(hunk domain.Hunk, _ int) bool { return f.isRun(hunk) })
+	singles := func(hunks []domain.Hunk) [][]domain.Hunk { return lo.Chunk(hunks[:min(len(hunks), mostSingles)], 1) }
+	byFile := lo.PartitionBy(hunks, func(hunk domain.Hunk) string { return hunk.Path })
+	rounds := [][][]domain.Hunk{singles(run), {hunks}}
+	for _, round := range rounds {
 		results, err := f.try(ctx, round...)
 		if err != nil {
 			return nil, nil, err
@@ -43,6 +45,18 @@ func (f *finder) minimise(ctx context.Context, hunks []domain.Hunk) (guilty []do
 	willDo := func(hunks []domain.Hunk) (bool, error) {
 		results, err := f.try(ctx, hunks)
 		return err == nil && lo.Every(results[0].Fixed, fixed), err
+	}
+	// Hunks of one file often need each other, so whole files are left out first, and then one hunk may do.
+	if len(guilty) > 1 {
+		if byFile, err = reduce(byFile, func(files [][]domain.Hunk) (bool, error) { return willDo(lo.Flatten(files)) }); err != nil {
+			return nil, nil, err
+		}
+		guilty = lo.Flatten(byFile)
+		for _, one := range singles(lo.Intersect(guilty, notRun)) {
+			if enough, _ := willDo(one); enough {
+				return one, fixed, ctx.Err()
+			}
+		}
 	}
 	if guilty, err = reduce(guilty, willDo); err != nil {
 		return nil, nil, err

@@ -168,12 +168,16 @@ func gapsNear(file *python.File, hunk *domain.Hunk) []gap {
 		}
 	}
 	var gaps []gap
+	lines := strings.Split(file.Text, "\n")
 	for n := range file.Root.All() {
 		if !n.IsStatement() || n.EndLine < first-2 || n.FirstLine() > last+2 {
 			continue
 		}
 		text := file.Text[patch.LineStart(file.Text, n.Start):]
 		at := gap{beside: n, before: true, line: n.FirstLine(), indent: patch.Indent(text)}
+		for above := at.line - 1; at.line != hunk.Line && above > 0 && strings.HasPrefix(strings.TrimSpace(lines[above-1]), "#"); above-- {
+			at.line = above // a comment stays with its statement
+		}
 		if word, _, _ := strings.Cut(text[len(at.indent):], " "); word == "elif" || n.Is(python.ExceptHandler) {
 			at.clause = word
 		}

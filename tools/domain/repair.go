@@ -26,12 +26,10 @@ type Standing struct {
 	Score      float64 `json:"score"`                 // how likely the edit is at that place; about 1 for the commonest slips
 	Merit      float64 `json:"merit"`                 // Score, weighed by how it behaves on new inputs
 	Parts      int     `json:"parts"`                 // how many edits were put together
-	FoundAt    int     `json:"found_at"`              // how many candidates had been tried before it
 	Covering   int     `json:"covering"`              // tests that run its lines and pass
 	Entangled  bool    `json:"entangled,omitempty"`   // tests that run the same code still fail
 	FromChange bool    `json:"from_change,omitempty"` // it is drawn from the change that broke the tests
 	Inputs     int     `json:"inputs,omitempty"`      // new ones, on which it was run beside its rivals
-	Crashes    int     `json:"crashes,omitempty"`     // those on which it raises and the unpatched code does not
 	// Differs holds, by the ID of a rival, the smallest call that the two answer differently.
 	Differs map[string]string `json:"differs,omitempty"`
 }

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
+	"patchpilot/tools/failure"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
@@ -22,6 +25,8 @@ type Facts struct {
 	Fixed       []domain.Test     // as they failed before the patch
 	Flags       []string          // the gate's doubts
 	Drifts      []domain.Drift    // what passing tests compute differently
+	Bypassed    []domain.Place    // statements that no test runs any more
+	Untested    []string          // tests beside the fixed ones, that the sandbox kept from judging the patch
 	Search      *domain.Search    // that found or screened the patch, or nil
 	Candidate   *domain.Candidate // the patch among that search's survivors, or nil
 }
@@ -30,9 +35,14 @@ type Facts struct {
 const (
 	common  = 0.05
 	unusual = 0.01
-	// likeRank is the share of a patch's merit from which a rival is as good a guess.
+	// likeRank is the share of a patch's merit from which its rivals together are as good a guess.
 	likeRank = 0.5
 )
+
+// LeastScore returns the score that a candidate needs, as a rule, to reach a grade.
+func LeastScore(grade domain.Strength) float64 {
+	return map[domain.Strength]float64{domain.Strong: common, domain.Moderate: unusual}[grade]
+}
 
 // rules are in order of gravity. A doubt keeps a patch at or below the rule's grade.
 var rules = []struct {
@@ -41,7 +51,8 @@ var rules = []struct {
 }{
 	{domain.Weak, flagged}, {domain.Weak, doesLess}, {domain.Weak, takesUnrelatedName}, {domain.Weak, passesByChance},
 	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent},
-	{domain.Moderate, changesOtherResults}, {domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
+	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, lacksTests},
+	{domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
 }
 
 // Grade applies the rules.
@@ -147,30 +158,69 @@ func changesOtherResults(f Facts) string {
 	return fmt.Sprintf("It changes what a passing test computes, though no failing test asks for that: in %s, %s.", drift.Test, drift)
 }
 
+func bypassesCode(f Facts) string {
+	if len(f.Bypassed) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("It steers the failing test round %s, which no test runs any more, so the fault may still be there.", f.Bypassed[0])
+}
+
+func lacksTests(f Facts) string {
+	if len(f.Untested) == 0 {
+		return ""
+	}
+	return "The sandbox kept tests of the same file from judging it: " + domain.Few(f.Untested) + "."
+}
+
+// hasRival adds the rivals up: where many edits pass and differ, the tests say little for any one.
 func hasRival(f Facts) string {
 	if f.Candidate == nil {
 		return ""
 	}
 	own := f.Candidate.Standing
-	for _, rival := range f.Search.Survivors {
-		if rival.ID == f.Candidate.ID || rival.Weakness != "" || slices.ContainsFunc(f.Candidate.Fixes, func(test string) bool { return !slices.Contains(rival.Fixes, test) }) ||
-			rival.Standing.Merit < likeRank*own.Merit {
-			continue
-		}
-		spelt := fmt.Sprintf("`%.80s`", strings.Join(strings.Fields(rival.Edits[0].New), " "))
-		if call := own.Differs[rival.ID]; call != "" {
-			return fmt.Sprintf("The tests also accept %s, which is about as likely and answers %s differently.", spelt, call)
-		}
-		if own.Inputs == 0 {
-			return fmt.Sprintf("The tests also accept %s, which is about as likely, and the two could not be compared on new inputs.", spelt)
-		}
+	rivals := slices.DeleteFunc(slices.Clone(f.Search.Survivors), func(rival domain.Candidate) bool {
+		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) || own.Inputs > 0 && own.Differs[rival.ID] == ""
+	})
+	// Two arithmetic operators agree only by a coincidence of the tests' numbers, as 2 + 2 and 2 * 2 do.
+	tied := swapsOperator(f) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {
+		return rival.Idea == f.Candidate.Idea && rival.Edits[0].Old == f.Candidate.Edits[0].Old
+	})
+	if len(rivals) == 0 || !tied && lo.SumBy(rivals, func(rival domain.Candidate) float64 { return rival.Standing.Merit }) < likeRank*own.Merit {
+		return ""
 	}
-	return ""
+	spelt := fmt.Sprintf("`%.80s`", strings.Join(strings.Fields(rivals[0].Edits[0].New), " "))
+	if spelt == "``" {
+		spelt = "a deletion"
+	}
+	if own.Inputs == 0 {
+		return fmt.Sprintf("The tests also accept %s, and the two could not be compared on new inputs.", spelt)
+	}
+	return fmt.Sprintf("The tests also accept %s, which answers %s differently.", spelt, own.Differs[rivals[0].ID])
 }
 
-func isUncommon(f Facts) string {
-	if f.Candidate != nil && unusual <= f.Candidate.Standing.Score && f.Candidate.Standing.Score < common {
-		return "It is not a common kind of fix for that place."
+func swapsOperator(f Facts) bool {
+	for _, e := range editsOf(f.Files, nil) {
+		for old, fresh := range e.swaps {
+			if old.Is(python.BinOp, python.AugAssign) && old.Kind == fresh.Kind {
+				return true
+			}
+		}
 	}
-	return ""
+	return false
+}
+
+// isUncommon makes one exception. A line that crashes whenever it runs is wrong for certain, and then
+// the only edit of it that passes is likely to be right, however rare its kind.
+func isUncommon(f Facts) string {
+	c := f.Candidate
+	if c == nil || c.Standing.Score < unusual || c.Standing.Score >= common {
+		return ""
+	}
+	crashesThere := lo.EveryBy(f.Fixed, func(test domain.Test) bool {
+		return failure.Crashed(test) && len(test.Frames) > 0 && test.Frames[len(test.Frames)-1].Place == domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
+	})
+	if crashesThere && len(f.Fixed) == c.Standing.Covering && len(c.Edits) == 1 && len(f.Search.Survivors) == 1 {
+		return ""
+	}
+	return "It is not a common kind of fix for that place."
 }

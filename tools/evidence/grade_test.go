@@ -94,6 +94,7 @@ func TestOrdinaryFixesRaiseNoDoubt(t *testing.T) {
 }
 
 func TestWhatTheSearchLearnedBearsOnTheGrade(t *testing.T) {
+	read := reader(t)
 	candidate := func(id string, standing domain.Standing) domain.Candidate {
 		return domain.Candidate{ID: id, Edits: []domain.Edit{{New: "return a * b"}}, Fixes: []string{"test"}, Complete: true, Standing: standing}
 	}
@@ -104,24 +105,33 @@ func TestWhatTheSearchLearnedBearsOnTheGrade(t *testing.T) {
 		own, rival domain.Standing
 		drifts     []domain.Drift
 		flags      []string
+		bypassed   []domain.Place
+		untested   []string
+		code       string
 		want       domain.Strength
 		says       string
 	}{
-		"a rival that agrees":       {own: likely, rival: likely, want: domain.Strong},
-		"a far-fetched rival":       {own: disputed, rival: domain.Standing{Merit: 0.02}, want: domain.Strong},
-		"a rival of like rank":      {own: disputed, rival: likely, want: domain.Moderate, says: "answers f(1, 2) differently"},
-		"an uncompared rival":       {own: domain.Standing{Score: 0.8, Merit: 0.8}, rival: likely, want: domain.Moderate, says: "could not be compared"},
-		"an uncommon edit":          {own: domain.Standing{Score: 0.02, Merit: 1}, want: domain.Moderate, says: "not a common"},
-		"a rare edit":               {own: domain.Standing{Score: 0.002, Merit: 1}, want: domain.Weak, says: "by chance"},
-		"failures in the same code": {own: domain.Standing{Score: 0.8, Merit: 1, Entangled: true}, want: domain.Weak, says: "by luck"},
-		"a doubt of the gate":       {own: likely, flags: []string{"it uses eval"}, want: domain.Weak, says: "it uses eval"},
+		"a rival that agrees":           {own: likely, rival: likely, want: domain.Strong},
+		"a far-fetched rival":           {own: disputed, rival: domain.Standing{Merit: 0.02}, want: domain.Strong},
+		"a rival of like rank":          {own: disputed, rival: likely, want: domain.Moderate, says: "answers f(1, 2) differently"},
+		"an uncompared rival":           {own: domain.Standing{Score: 0.8, Merit: 0.8}, rival: likely, want: domain.Moderate, says: "could not be compared"},
+		"an uncommon edit":              {own: domain.Standing{Score: 0.02, Merit: 1}, want: domain.Moderate, says: "not a common"},
+		"a rare edit":                   {own: domain.Standing{Score: 0.002, Merit: 1}, want: domain.Weak, says: "by chance"},
+		"failures in the same code":     {own: domain.Standing{Score: 0.8, Merit: 1, Entangled: true}, want: domain.Weak, says: "by luck"},
+		"code that no test runs now":    {own: likely, bypassed: []domain.Place{{Path: "a.py", Line: 3}}, want: domain.Moderate, says: "round a.py:3"},
+		"a test that the sandbox skips": {own: likely, untested: []string{"test_c"}, want: domain.Moderate, says: "test_c"},
+		"another operator that fits too": {
+			own: disputed, rival: domain.Standing{Merit: 0.02}, code: "c = a «-¦+» b\n", want: domain.Moderate, says: "accept `return a * b`",
+		},
+		"a doubt of the gate": {own: likely, flags: []string{"it uses eval"}, want: domain.Weak, says: "it uses eval"},
 		"another result in a passing test": {
 			own: likely, drifts: []domain.Drift{{Test: "test_b", Function: "f", Before: "3", After: "4"}},
 			want: domain.Moderate, says: "in test_b, f() gave 3 and now gives 4",
 		},
 	} {
 		found := &domain.Search{Survivors: []domain.Candidate{candidate("own", c.own), candidate("rival", c.rival)}}
-		got := evidence.Grade(evidence.Facts{Search: found, Candidate: &found.Survivors[0], Drifts: c.drifts, Flags: c.flags})
+		got := evidence.Grade(evidence.Facts{Search: found, Candidate: &found.Survivors[0], Files: read(c.code),
+			Drifts: c.drifts, Flags: c.flags, Bypassed: c.bypassed, Untested: c.untested})
 		if got.Strength != c.want || !strings.Contains(got.Reason, c.says) {
 			t.Errorf("%s: got %+v, want %s for %q", name, got, c.want, c.says)
 		}

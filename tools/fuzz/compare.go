@@ -16,7 +16,6 @@ type Comparison struct {
 	Inputs       int
 	Crashes      []int               // inputs on which each raised or did not finish
 	Agrees       [][]int             // inputs on which two gave the same answer
-	NewCrashes   []int               // inputs on which each raised and the code as it is did not
 	Differs      []map[string]string // for each rival, by the ID of another, the smallest call that they answer differently
 	Disagreement *domain.Disagreement
 }
@@ -30,7 +29,7 @@ type table struct {
 // Compare reads a row of outcomes, one for each input, for each rival and then for the code as it is.
 func Compare(rivals []domain.Candidate, inputs []Term, outcomes [][]Outcome) *Comparison {
 	t := table{inputs, outcomes}
-	c := &Comparison{Crashes: make([]int, len(t.outcomes)), NewCrashes: make([]int, len(t.outcomes))}
+	c := &Comparison{Crashes: make([]int, len(t.outcomes))}
 	for range t.outcomes {
 		c.Agrees = append(c.Agrees, make([]int, len(t.outcomes)))
 		c.Differs = append(c.Differs, map[string]string{})
@@ -45,9 +44,6 @@ func Compare(rivals []domain.Candidate, inputs []Term, outcomes [][]Outcome) *Co
 		for i, result := range results {
 			if !t.outcomes[i][n].Returned {
 				c.Crashes[i]++
-				if t.outcomes[len(rivals)][n].Returned {
-					c.NewCrashes[i]++
-				}
 			}
 			for j, other := range results {
 				if result == other {

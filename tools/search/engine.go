@@ -49,6 +49,8 @@ type Request struct {
 	Marks    []domain.Mark
 	Paths    []string      // if set, the only files to edit
 	Budget   time.Duration // 0 for no limit
+	// MinEvidence ends the search early, once no edit that is left could have that grade.
+	MinEvidence domain.Strength
 
 	// Proposals are a model's patches. They are screened and ranked with the earlier survivors, and
 	// a near miss gets a short search of its own; no other search is made.
@@ -147,11 +149,12 @@ func (r *run) findPatch(ctx context.Context) (spent bool, err error) {
 		return false, err
 	}
 	for {
-		if err := r.tryCandidates(ctx, singles, r.newStopRule(singles).isOver); err != nil {
+		rule := r.newStopRule(singles)
+		if err := r.tryCandidates(ctx, singles, rule.isOver); err != nil {
 			return false, err
 		}
 		partials := r.unfollowed()
-		if r.hasAnswer() || singles.isSpent() && len(partials) == 0 {
+		if r.hasAnswer() || singles.isSpent() && len(partials) == 0 || rule.isUnlikely() {
 			return singles.isSpent(), nil
 		}
 		// If this completes a patch, the next round may still find that one fix is enough.

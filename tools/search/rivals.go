@@ -31,7 +31,7 @@ func (r *run) rankRivals(ctx context.Context, result *domain.Search) error {
 
 	for _, s := range rivals {
 		s.Standing = domain.Standing{
-			Score: s.score, Merit: s.score, Parts: s.parts, FoundAt: s.foundAt, Covering: s.covering,
+			Score: s.score, Merit: s.score, Parts: s.parts, Covering: s.covering,
 			FromChange: s.fromChange, Entangled: !s.Complete && !s.independent,
 		}
 	}
@@ -78,7 +78,7 @@ func ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
 				weight += consensusWorth * share(c.Agrees[i][j]) / float64(len(rivals)-1)
 			}
 		}
-		s.Standing.Merit, s.Standing.Inputs, s.Standing.Crashes, s.Standing.Differs = s.score*math.Exp(weight), c.Inputs, c.NewCrashes[i], c.Differs[i]
+		s.Standing.Merit, s.Standing.Inputs, s.Standing.Differs = s.score*math.Exp(weight), c.Inputs, c.Differs[i]
 	}
 	return slices.SortedStableFunc(slices.Values(rivals), func(a, b *survivor) int {
 		return cmp.Or(byClass(a, b), cmp.Compare(b.Standing.Merit, a.Standing.Merit))

@@ -7,7 +7,6 @@ import (
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/source"
 )
 
 const (
@@ -175,16 +174,4 @@ func (r *run) extents(ctx context.Context, edits []domain.Edit) []extent {
 		extents = append(extents, extentOf(edit.Path, file, first, last))
 	}
 	return extents
-}
-
-// Drift returns what passing tests compute differently with some edits.
-func (e *Engine) Drift(ctx context.Context, code source.Code, tests *domain.Tests, edits []domain.Edit) ([]domain.Drift, error) {
-	pool := e.pool.At(code)
-	coverage, err := pool.Cover(ctx, tests)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{code: code, suite: newSuite(tests, coverage)}
-	quick, _ := r.suite.bySpeed(r.affectedTests(ctx, edits))
-	return pool.Drift(ctx, edits, quick)
 }

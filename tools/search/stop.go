@@ -3,6 +3,9 @@ package search
 import (
 	"slices"
 	"time"
+
+	"patchpilot/tools/domain"
+	"patchpilot/tools/evidence"
 )
 
 // When to stop is counted in candidates, so that runs repeat on a busy machine too.
@@ -15,6 +18,7 @@ const (
 	// leastRivalTime bounds the search for rivals where tests are slow. It may always last as long as
 	// the search before it did.
 	leastRivalTime = 5 * time.Second
+	leastTime      = 10 * time.Second // for which even unlikely edits are tried
 )
 
 // hasAnswer reports whether some survivor is all that one patch can be.
@@ -40,7 +44,7 @@ func (rule *stopRule) isOver() bool {
 		finds = rule.unfollowed()
 	}
 	if len(finds) == 0 {
-		return false
+		return rule.isUnlikely()
 	}
 	if rule.began.IsZero() {
 		rule.began = time.Now()
@@ -51,6 +55,14 @@ func (rule *stopRule) isOver() bool {
 	}
 	sound := slices.DeleteFunc(rule.complete(), func(s *survivor) bool { return !s.isSound() })
 	return len(sound) >= mostRivals || time.Since(rule.began) > allowed || slices.ContainsFunc(finds, rule.hasOutlasted)
+}
+
+// isUnlikely reports whether the search has had its time, and nothing that is left could be accepted.
+// For a while it goes on for the sake of a suggestion.
+func (rule *stopRule) isUnlikely() bool {
+	spent, frontier := time.Since(rule.progress.started), rule.queue.frontier
+	return spent > leastTime && frontier < min(evidence.LeastScore(rule.MinEvidence), evidence.LeastScore(domain.Moderate)) ||
+		spent > 2*leastTime && frontier < evidence.LeastScore(rule.MinEvidence)
 }
 
 // hasOutlasted reports whether enough has been tried since a find that nothing better is likely.

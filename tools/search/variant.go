@@ -57,11 +57,13 @@ func (v *variant) textWith(c candidate) string {
 	return text
 }
 
-// line returns where a line of the revision is in the variant. A line that was replaced gives the
-// start of what replaced it.
-func (v *variant) line(place domain.Place) int {
+// line returns where a line of the revision is in the variant.
+func (v *variant) line(place domain.Place) int { return lineAfter(v.baseEdits(), place) }
+
+// lineAfter returns where a line is after some edits. One that was replaced gives the start of what replaced it.
+func lineAfter(edits []domain.Edit, place domain.Place) int {
 	line := place.Line
-	for _, edit := range v.baseEdits() {
+	for _, edit := range edits {
 		if old := lineCount(edit.Old); edit.Path == place.Path && edit.Line+old <= place.Line {
 			line += lineCount(edit.New) - old
 		} else if edit.Path == place.Path && edit.Line <= place.Line {

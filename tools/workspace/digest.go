@@ -3,6 +3,8 @@ package workspace
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +24,18 @@ func (w *Workspace) Digest(patched []string) string {
 // ModifiedSince reports whether any of the files that Digest covers is newer than a time.
 func (w *Workspace) ModifiedSince(when time.Time, patched []string) bool {
 	return slices.ContainsFunc(w.testInputs(patched), func(name string) bool { return w.original.at(name).modified.After(when) })
+}
+
+// EditedTest returns a test file that has been changed or removed in the project since the snapshot, or "".
+func (w *Workspace) EditedTest() (edited string) {
+	w.original.walk("", func(name string, n *node) {
+		if n.kind == file && pythonFiles.match(name) && w.IsTest(name) {
+			if info, err := os.Stat(filepath.Join(w.project, name)); err != nil || !info.ModTime().Equal(n.modified) {
+				edited = name
+			}
+		}
+	})
+	return edited
 }
 
 // testInputs goes by the files alone, so that it gives the same answer before and after a test run.

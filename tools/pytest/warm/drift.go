@@ -32,7 +32,7 @@ func (p *Pool) Drift(ctx context.Context, edits []domain.Edit, tests []string) (
 		if err != nil {
 			return nil, err
 		}
-		drifts := []domain.Drift{}
+		var drifts []domain.Drift
 		for i := range min(len(ran[0].Outcomes), len(ran[1].Outcomes), len(ran[2].Outcomes)) {
 			if before := ran[0].Outcomes[i].Results; slices.Equal(before, ran[2].Outcomes[i].Results) {
 				drifts = append(drifts, driftsOf(watched.Checks[i].Test, before, ran[1].Outcomes[i].Results)...)

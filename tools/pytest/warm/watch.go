@@ -2,6 +2,7 @@ package warm
 
 import (
 	"context"
+	"fmt"
 
 	"patchpilot/tools/domain"
 )
@@ -32,6 +33,27 @@ func (p *Pool) Values(ctx context.Context, test string, lines []domain.Place) (m
 		}
 	}
 	return values, err
+}
+
+// LinesRun returns the lines that some tests run between them. It is an error if one does not pass.
+func (p *Pool) LinesRun(ctx context.Context, tests []string) (map[domain.Place]bool, error) {
+	traced := job{variant: &variant{}, run: run{Watch: &watch{Kind: "lines"}}}
+	for _, test := range tests {
+		traced.Checks = append(traced.Checks, check{Test: test, allowance: allowance{Steps: watchedSteps, Seconds: watchedSeconds}})
+	}
+	outcomes, err := withWorker(ctx, p, func(l *lease) ([]outcome, error) { return l.executeOne(ctx, traced) })
+	ran := map[domain.Place]bool{}
+	for i, outcome := range outcomes {
+		if outcome.Status != passed {
+			return nil, fmt.Errorf("%s could not be followed to its end", tests[i])
+		}
+		for path, lines := range outcome.Lines {
+			for line := range lines {
+				ran[domain.Place{Path: path, Line: line}] = true
+			}
+		}
+	}
+	return ran, err
 }
 
 // Record runs a test line by line, on the pool's revision with the edits, if there are any.

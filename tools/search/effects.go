@@ -1,0 +1,78 @@
+package search
+
+import (
+	"context"
+	"slices"
+
+	"patchpilot/tools/domain"
+	"patchpilot/tools/python"
+	"patchpilot/tools/source"
+)
+
+// Effects is how a patch changes the running of the tests, beyond their outcomes.
+type Effects struct {
+	Drifts []domain.Drift // what passing tests compute differently
+	// Bypassed holds statements of the edited functions, or at which a test crashed, that only the fixed
+	// tests ran and that no test runs now. Those that leave a function or a loop do not count.
+	Bypassed []domain.Place
+}
+
+// Effects compares the tests of a revision with those of a patched one, in which some are fixed.
+func (e *Engine) Effects(ctx context.Context, before, after source.Code, tests *domain.Tests, fixed []string) (effects Effects, err error) {
+	edits, err := before.EditsTo(ctx, after)
+	if err != nil {
+		return effects, err
+	}
+	r := &run{code: before, pool: e.pool.At(before)}
+	if r.coverage, err = r.pool.Cover(ctx, tests); err != nil {
+		return effects, err
+	}
+	r.suite = newSuite(tests, r.coverage)
+	if quick, _ := r.suite.bySpeed(r.affectedTests(ctx, edits)); len(quick) > 0 {
+		if effects.Drifts, err = r.pool.Drift(ctx, edits, quick); err != nil {
+			return effects, err
+		}
+	}
+	if alone := r.runOnlyBy(ctx, fixed, edits); len(alone) > 0 {
+		ran, err := e.pool.At(after).LinesRun(ctx, fixed[:min(len(fixed), mostScreened)])
+		if err != nil {
+			return effects, err
+		}
+		effects.Bypassed = slices.DeleteFunc(alone, func(place domain.Place) bool {
+			return ran[domain.Place{Path: place.Path, Line: lineAfter(edits, place)}]
+		})
+	}
+	return effects, nil
+}
+
+// runOnlyBy returns the statements that could count as bypassed.
+func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit) (places []domain.Place) {
+	for _, test := range fixed[:min(len(fixed), mostScreened)] {
+		frames := r.suite.tests[test].Frames
+		for _, place := range r.coverage.Lines(test) {
+			isCrash := len(frames) > 0 && frames[len(frames)-1].Place == place && !r.code.Workspace.IsTest(place.Path)
+			here := slices.DeleteFunc(slices.Clone(edits), func(edit domain.Edit) bool { return edit.Path != place.Path })
+			if !isCrash && len(here) == 0 || slices.Contains(places, place) {
+				continue
+			}
+			file, err := r.code.File(ctx, place.Path)
+			if err != nil || file.Root == nil {
+				continue
+			}
+			statement := file.Root.StatementAt(place.Line)
+			if statement == nil || statement.Line != place.Line || !statement.Is(python.Expr, python.Assign, python.AugAssign, python.AnnAssign) ||
+				statement.Enclosing(python.ExceptHandler) != nil {
+				continue
+			}
+			touches := func(n *python.Node) bool {
+				return n != nil && slices.ContainsFunc(here, func(edit domain.Edit) bool {
+					return edit.Line <= n.EndLine && n.Line < edit.Line+max(lineCount(edit.Old), 1)
+				})
+			}
+			if (isCrash || touches(statement.EnclosingFunction())) && !touches(statement) && len(r.coverage.Tests(place.Path, place.Line, statement.EndLine)) == 0 {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
