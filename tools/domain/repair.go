@@ -18,7 +18,15 @@ type Candidate struct {
 	Fixes    []string `json:"fixes,omitempty"`    // failing tests that passed in a warm run
 	Complete bool     `json:"complete,omitempty"` // no failing test is left
 	Weakness string   `json:"weakness,omitempty"` // such as "only removes behaviour"
+	Renames  []Rename `json:"renames,omitempty"`
 	Standing Standing `json:"standing,omitzero"`
+}
+
+// Rename is a name that an error, or the installed package, supplies in the place of another.
+// The two are the same for a name that has only moved.
+type Rename struct {
+	Old string `json:"old"`
+	New string `json:"new"`
 }
 
 // Standing is what a search learned of a candidate that bears on whether it is right.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
@@ -14,21 +15,23 @@ import (
 type edit struct {
 	source.Pair
 	change      *change.Change
+	renames     []domain.Rename
 	differences []python.Difference
 	old, fresh  []*python.Node // every node on each side of them
 }
 
 // editsOf leaves out new files and those that did not compile, which have no behaviour to lose.
-func editsOf(files []source.Pair, guilty *change.Change) []edit {
+func editsOf(files []source.Pair, guilty *change.Change, renames ...domain.Rename) []edit {
 	var edits []edit
 	for _, file := range files {
 		if file.Before == nil || file.Before.Root == nil || file.After.Root == nil {
 			continue
 		}
-		e := edit{Pair: file, change: guilty, differences: python.Diff(file.Before.Root, file.After.Root)}
+		e := edit{Pair: file, change: guilty, renames: renames, differences: python.Diff(file.Before.Root, file.After.Root)}
 		for _, d := range e.differences {
 			e.old, e.fresh = append(e.old, below(d.Old)...), append(e.fresh, below(d.New)...)
 		}
+		e.old = slices.DeleteFunc(e.old, e.becameAttribute)
 		edits = append(edits, e)
 	}
 	return edits
@@ -52,7 +55,19 @@ func (e edit) swaps(yield func(old, fresh *python.Node) bool) {
 
 // links reports whether one of two names could have been written for the other, or the guilty change did just that.
 func (e edit) links(old, fresh *python.Node) bool {
-	return python.RelatedNames(old.LastName(), fresh.LastName()) || e.change.Links(old.LastName(), fresh.LastName())
+	return python.RelatedNames(old.LastName(), fresh.LastName()) || e.change.Links(old.LastName(), fresh.LastName()) || e.renamed(old, fresh)
+}
+
+// renamed reports whether an error, or the installed package, supplies one name for the other.
+func (e edit) renamed(old, fresh *python.Node) bool {
+	return slices.Contains(e.renames, domain.Rename{Old: old.LastName(), New: fresh.LastName()})
+}
+
+// becameAttribute reports whether a call gives way to the attribute that is supplied for it, and so is not lost.
+func (e edit) becameAttribute(old *python.Node) bool {
+	return old.Is(python.Call) && slices.ContainsFunc(e.fresh, func(n *python.Node) bool {
+		return n.Is(python.Attribute) && n.Field != "func" && e.renamed(old, n)
+	})
 }
 
 // lost returns an old node of one of the kinds, if the patch leaves fewer of them.

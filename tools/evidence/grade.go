@@ -31,6 +31,13 @@ type Facts struct {
 	Candidate   *domain.Candidate // the patch among that search's survivors, or nil
 }
 
+func (f Facts) renames() []domain.Rename {
+	if f.Candidate == nil {
+		return nil
+	}
+	return f.Candidate.Renames
+}
+
 // Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
 const (
 	common  = 0.05
@@ -95,7 +102,7 @@ func flagged(f Facts) string {
 }
 
 func doesLess(f Facts) string {
-	what := Weakness(f.Files, f.Change)
+	what := Weakness(f.Files, f.Change, f.renames()...)
 	if what == "" && f.Candidate != nil {
 		what = f.Candidate.Weakness
 	}
@@ -107,7 +114,7 @@ func doesLess(f Facts) string {
 
 // takesUnrelatedName leaves out a function's own variables, which do get mixed up whatever they are called.
 func takesUnrelatedName(f Facts) string {
-	for _, e := range editsOf(f.Files, f.Change) {
+	for _, e := range editsOf(f.Files, f.Change, f.renames()...) {
 		for old, fresh := range e.swaps {
 			isVariable := func(n *python.Node) bool { return n.Field != "func" && n.EnclosingFunction().Binds(n.Attr("id")) }
 			if old.Is(python.Name, python.Attribute) && fresh.Is(python.Name, python.Attribute) && !isVariable(fresh) && old.Field != "exc" && old.Parent.Field != "exc" &&

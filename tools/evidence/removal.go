@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"patchpilot/tools/change"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
@@ -18,8 +19,8 @@ var removals = []func(edit) string{
 
 // Weakness says how a patch removes or loosens behaviour, or returns "" if it does not. The
 // change that broke the tests may be nil.
-func Weakness(files []source.Pair, guilty *change.Change) string {
-	for _, e := range editsOf(files, guilty) {
+func Weakness(files []source.Pair, guilty *change.Change, renames ...domain.Rename) string {
+	for _, e := range editsOf(files, guilty, renames...) {
 		for _, removal := range removals {
 			if what := removal(e); what != "" {
 				return what
@@ -73,7 +74,7 @@ func dropsValue(e edit) string {
 func divertsCall(e edit) string {
 	for old, fresh := range e.swaps {
 		callee, other := calleeOfStatement(old), calleeOfStatement(fresh)
-		if callee == nil || other == nil {
+		if callee == nil || other == nil || e.renamed(callee, other) {
 			continue
 		}
 		sameOwner := python.Same(callee.Child("value"), other.Child("value"))

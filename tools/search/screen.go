@@ -108,7 +108,7 @@ func (r *run) finish(ctx context.Context, a *attempt, least threshold) error {
 // isWeak reports whether an attempt only does less, which passes tests without mending anything.
 func (r *run) isWeak(ctx context.Context, a *attempt) bool {
 	files, _ := r.code.Compare(ctx, a.edits) // they have been applied before
-	return a.fix.Weakness != "" || evidence.Weakness(files, r.change) != ""
+	return a.fix.Weakness != "" || evidence.Weakness(files, r.change, a.fix.Renames...) != ""
 }
 
 func (r *run) isComplete(a *attempt) bool {

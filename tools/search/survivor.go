@@ -38,7 +38,7 @@ func (s *survivor) addsRaise() bool {
 func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 	s := &survivor{
 		Candidate: domain.Candidate{
-			By: bySearch, Idea: a.fix.Idea, Edits: a.edits, Weakness: a.fix.Weakness,
+			By: bySearch, Idea: a.fix.Idea, Edits: a.edits, Weakness: a.fix.Weakness, Renames: a.fix.Renames,
 			Fixes: slices.Concat(a.result.Fixed, a.result.Imported), Complete: len(a.result.Fixed) == len(r.suite.failing),
 		},
 		score: a.score, parts: 1, fromChange: a.fromChange,
@@ -46,6 +46,7 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 	if in != nil && in.variant.base != nil {
 		base := in.variant.base
 		s.By, s.Idea, s.Weakness = base.By, base.Idea+", and "+s.Idea, cmp.Or(base.Weakness, s.Weakness)
+		s.Renames = slices.Concat(base.Renames, s.Renames)
 		s.score, s.parts = base.score*min(s.score, 1)/2, base.parts+1
 	}
 	return s
@@ -60,7 +61,7 @@ func (r *run) keep(ctx context.Context, s *survivor) error {
 		return nil
 	}
 	files, _ := r.code.Compare(ctx, s.Edits) // they have been applied before
-	s.Weakness = cmp.Or(evidence.Weakness(files, r.change), s.Weakness)
+	s.Weakness = cmp.Or(evidence.Weakness(files, r.change, s.Renames...), s.Weakness)
 	extents := r.extents(ctx, s.Edits)
 	s.independent = r.isIndependent(extents, s.Fixes)
 	s.covering = len(s.Fixes) + len(r.suite.passingThrough(extents))

@@ -21,6 +21,7 @@ type Fix struct {
 	Splices  []Splice // in order, and not overlapping
 	Features rank.Features
 	Weakness string // why passing tests say little for it, where the patch alone does not show that
+	Renames  []domain.Rename
 }
 
 // MaxPrior is the prior of a fix that an error message all but dictates. Common slips have about 1.
