@@ -59,9 +59,5 @@ func givesTree(ctx context.Context, code source.Code, path string, edits []domai
 		return false
 	}
 	file, err := code.Parser.Parse(ctx, text)
-	return err == nil && file.Err == nil && sameTree(file.Root, want)
-}
-
-func sameTree(a, b *python.Node) bool {
-	return a.Kind == b.Kind && a.Field == b.Field && slices.Equal(a.Attrs, b.Attrs) && slices.EqualFunc(a.Children, b.Children, sameTree)
+	return err == nil && file.Err == nil && python.Same(file.Root, want)
 }

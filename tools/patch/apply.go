@@ -13,39 +13,25 @@ import (
 	"patchpilot/tools/domain"
 )
 
-// splice puts text in the place of the bytes from start to end.
-type splice struct {
-	start, end int
-	text       string
-}
-
 // Apply makes edits to the text of one file. All of them refer to text as it is given. New lines
 // take the file's line ending, and lines that do not change keep their bytes.
 func Apply(text string, edits []domain.Edit) (string, error) {
-	splices := make([]splice, len(edits))
-	size := len(text)
+	splices := make([]Splice, len(edits))
 	for i, edit := range edits {
 		s, err := place(text, edit)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", describe(edits, i), err)
 		}
-		splices[i], size = s, size+len(s.text)
+		splices[i] = s
 	}
-	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	slices.SortStableFunc(splices, func(a, b Splice) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 
-	var out strings.Builder
-	out.Grow(size)
-	done := 0
-	for _, s := range splices {
-		if s.start < done {
-			return "", fmt.Errorf("%s: two edits overlap on line %d; join them into one", edits[0].Path, lineNumber(text, s.start))
+	for i := 1; i < len(splices); i++ {
+		if splices[i].Start < splices[i-1].End {
+			return "", fmt.Errorf("%s: two edits overlap on line %d; join them into one", edits[0].Path, lineNumber(text, splices[i].Start))
 		}
-		out.WriteString(text[done:s.start])
-		out.WriteString(s.text)
-		done = s.end
 	}
-	out.WriteString(text[done:])
-	return out.String(), nil
+	return spliced(text, 0, len(text), splices), nil
 }
 
 // ByFile groups edits by their path, for Apply.
@@ -60,7 +46,7 @@ func describe(edits []domain.Edit, i int) string {
 	return fmt.Sprintf("%s, edit %d", edits[i].Path, i+1)
 }
 
-func place(text string, edit domain.Edit) (splice, error) {
+func place(text string, edit domain.Edit) (Splice, error) {
 	old, replacement := Normalized(edit.Old), Normalized(edit.New)
 	if old == "" {
 		return insertion(text, edit.Line, replacement)
@@ -69,21 +55,21 @@ func place(text string, edit domain.Edit) (splice, error) {
 	if err != nil {
 		return s, err
 	}
-	found := text[s.start:s.end]
+	found := text[s.Start:s.End]
 	if endsLine(old) && !endsLine(found) {
 		replacement = strings.TrimSuffix(replacement, "\n") // the file has no final newline
 	}
-	s.text = withEndings(replacement, found, endingNear(text, s.start))
+	s.Text = withEndings(replacement, found, endingNear(text, s.Start))
 	return s, nil
 }
 
-func insertion(text string, line int, lines string) (splice, error) {
+func insertion(text string, line int, lines string) (Splice, error) {
 	if line == 0 && text != "" {
-		return splice{}, errors.New("old is empty but the file exists; give the text to replace, or the line to insert before")
+		return Splice{}, errors.New("old is empty but the file exists; give the text to replace, or the line to insert before")
 	}
 	at, ok := lineOffset(text, cmp.Or(line, 1))
 	if !ok {
-		return splice{}, fmt.Errorf("cannot insert before line %d: the file has %d lines", line, len(splitLines(text)))
+		return Splice{}, fmt.Errorf("cannot insert before line %d: the file has %d lines", line, len(splitLines(text)))
 	}
 	switch {
 	case lines == "":
@@ -92,7 +78,7 @@ func insertion(text string, line int, lines string) (splice, error) {
 	case at > 0 && !endsLine(text[:at]):
 		lines = "\n" + strings.TrimSuffix(lines, "\n")
 	}
-	return splice{at, at, withEndings(lines, "", endingNear(text, at))}, nil
+	return Splice{at, at, withEndings(lines, "", endingNear(text, at))}, nil
 }
 
 // withEndings writes replacement with the given line ending, except for the lines that it shares
@@ -111,35 +97,35 @@ func withEndings(replacement, old, ending string) string {
 }
 
 // find locates old. The line only chooses among several occurrences: models often miscount.
-func find(text, old string, line int) (splice, error) {
+func find(text, old string, line int) (Splice, error) {
 	if from, ok := lineOffset(text, line); ok {
 		found := occurrences(text, old, from, from+lineLength(text[from:]))
 		if len(found) == 1 {
 			return found[0], nil
 		}
 		if len(found) > 1 {
-			return splice{}, fmt.Errorf("old occurs more than once on line %d; give the whole line", line)
+			return Splice{}, fmt.Errorf("old occurs more than once on line %d; give the whole line", line)
 		}
 	}
 	found := occurrences(text, old, 0, len(text))
 	switch len(found) {
 	case 0:
-		return splice{}, notFound(text, old)
+		return Splice{}, notFound(text, old)
 	case 1:
 		return found[0], nil
 	}
 	lines := make([]string, len(found))
 	for i, s := range found {
-		lines[i] = strconv.Itoa(lineNumber(text, s.start))
+		lines[i] = strconv.Itoa(lineNumber(text, s.Start))
 	}
-	return splice{}, fmt.Errorf("old occurs more than once (lines %s); set line to the one on which it starts", strings.Join(lines, ", "))
+	return Splice{}, fmt.Errorf("old occurs more than once (lines %s); set line to the one on which it starts", strings.Join(lines, ", "))
 }
 
 // occurrences returns the first few matches of old that start between from and to.
-func occurrences(text, old string, from, to int) []splice {
+func occurrences(text, old string, from, to int) []Splice {
 	const enough = 8
 	head, _, _ := strings.Cut(old, "\n")
-	var found []splice
+	var found []Splice
 	for ; from < to && len(found) < enough; from++ {
 		skip := strings.Index(text[from:to], head)
 		if skip < 0 {
@@ -147,7 +133,7 @@ func occurrences(text, old string, from, to int) []splice {
 		}
 		from += skip
 		if end, ok := matchAt(text, old, from); ok {
-			found = append(found, splice{start: from, end: end})
+			found = append(found, Splice{Start: from, End: end})
 		}
 	}
 	return found

@@ -24,3 +24,11 @@ func Reindent(lines, from, to string) string {
 	}
 	return strings.Join(parts, "\n")
 }
+
+// LineCount counts the lines of a text, whether or not the last one ends.
+func LineCount(text string) int {
+	if text == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+}

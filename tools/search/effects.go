@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"patchpilot/tools/domain"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
@@ -66,7 +67,7 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 			}
 			touches := func(n *python.Node) bool {
 				return n != nil && slices.ContainsFunc(here, func(edit domain.Edit) bool {
-					return edit.Line <= n.EndLine && n.Line < edit.Line+max(lineCount(edit.Old), 1)
+					return edit.Line <= n.EndLine && n.Line < edit.Line+max(patch.LineCount(edit.Old), 1)
 				})
 			}
 			if (isCrash || touches(statement.EnclosingFunction())) && !touches(statement) && len(r.coverage.Tests(place.Path, place.Line, statement.EndLine)) == 0 {

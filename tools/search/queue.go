@@ -11,6 +11,7 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 )
@@ -161,7 +162,7 @@ type pageBuilder struct {
 func (p *pageBuilder) Floor() float64 { return p.floor * p.site.delay / p.site.score }
 
 func (p *pageBuilder) Take(fix template.Fix) {
-	own := template.Edits(p.site.Path, p.variant.Module(p.site.Path).Text, fix.Splices)
+	own := patch.LineEdits(p.site.Path, p.variant.Module(p.site.Path).Text, fix.Splices)
 	p.add(candidate{site: p.site, fix: fix, own: own, score: fix.Prior(p.ranker) * p.site.score, delay: p.site.delay})
 }
 

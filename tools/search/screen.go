@@ -6,6 +6,7 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest/warm"
 )
 
@@ -167,7 +168,7 @@ func (r *run) extents(ctx context.Context, edits []domain.Edit) []extent {
 	var extents []extent
 	for _, edit := range edits {
 		file, _ := r.code.File(context.WithoutCancel(ctx), edit.Path) // one that cannot be read counts whole
-		first, last := edit.Line, edit.Line+lineCount(edit.Old)-1
+		first, last := edit.Line, edit.Line+patch.LineCount(edit.Old)-1
 		if last < first { // an insertion runs with the line above it or the line below
 			first, last = last, first
 		}

@@ -64,8 +64,8 @@ func (v *variant) line(place domain.Place) int { return lineAfter(v.baseEdits(),
 func lineAfter(edits []domain.Edit, place domain.Place) int {
 	line := place.Line
 	for _, edit := range edits {
-		if old := lineCount(edit.Old); edit.Path == place.Path && edit.Line+old <= place.Line {
-			line += lineCount(edit.New) - old
+		if old := patch.LineCount(edit.Old); edit.Path == place.Path && edit.Line+old <= place.Line {
+			line += patch.LineCount(edit.New) - old
 		} else if edit.Path == place.Path && edit.Line <= place.Line {
 			line -= place.Line - edit.Line
 		}
@@ -78,10 +78,10 @@ func (v *variant) written() []domain.Place {
 	var places []domain.Place
 	shift := map[string]int{}
 	for _, edit := range v.baseEdits() {
-		for i := range max(lineCount(edit.New), 1) {
+		for i := range max(patch.LineCount(edit.New), 1) {
 			places = append(places, domain.Place{Path: edit.Path, Line: edit.Line + shift[edit.Path] + i})
 		}
-		shift[edit.Path] += lineCount(edit.New) - lineCount(edit.Old)
+		shift[edit.Path] += patch.LineCount(edit.New) - patch.LineCount(edit.Old)
 	}
 	return places
 }
@@ -125,11 +125,4 @@ func minimal(ctx context.Context, code source.Code, edits []domain.Edit) ([]doma
 		fewest = append(fewest, patch.Edits(path, before, texts[path])...)
 	}
 	return fewest, ctx.Err()
-}
-
-func lineCount(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 }

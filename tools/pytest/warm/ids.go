@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/pytest"
 	"patchpilot/tools/source"
@@ -62,21 +64,13 @@ func renames(earlier, later *domain.Tests) map[string]string {
 	before, pairs := casesOf(earlier), map[string]string{}
 	for function, ids := range casesOf(later) {
 		if len(ids) == len(before[function]) && !slices.Equal(ids, before[function]) {
-			gone, added := without(before[function], ids), without(ids, before[function])
+			gone, added := lo.Difference(before[function], ids)
 			for i := range min(len(gone), len(added)) {
 				pairs[added[i]] = gone[i]
 			}
 		}
 	}
 	return pairs
-}
-
-func without(ids, others []string) []string {
-	unwanted := make(map[string]bool, len(others))
-	for _, id := range others {
-		unwanted[id] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return unwanted[id] })
 }
 
 // KeepIDs gives the cases of a cold run of the pool's revision the ids that they had in an earlier

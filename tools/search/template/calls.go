@@ -60,7 +60,7 @@ func (s site) without(item *python.Node, listed []*python.Node) Splice {
 	case i > 0:
 		_, start = s.span(listed[i-1])
 	}
-	return Splice{start, end, ""}
+	return replacing(start, end, "")
 }
 
 // adding puts code into a call or a display, before the item at an index or after the last.
@@ -215,7 +215,7 @@ func changeKeyword(s site, n *python.Node) {
 		return
 	}
 	for _, other := range slices.Concat(s.parameterNames(n.Parent), python.Alternatives(python.OppositeWords, name)) {
-		s.offer("use another keyword", Splice{n.Start, n.Start + len(name), other}, kinship("keyword/kinship", name, other))
+		s.offer("use another keyword", replacing(n.Start, n.Start+len(name), other), kinship("keyword/kinship", name, other))
 	}
 }
 

@@ -29,7 +29,7 @@ func (s site) offerAtClones(idea string, splice Splice) {
 		var splices []Splice
 		for _, clone := range clones {
 			if shift := clone.Start - original.Start; area != nil && contains(area, clone) {
-				splices = append(splices, Splice{splice.Start + shift, splice.End + shift, splice.Text})
+				splices = append(splices, replacing(splice.Start+shift, splice.End+shift, splice.Text))
 			}
 		}
 		if len(splices) > count && len(splices) <= mostClones {

@@ -169,7 +169,7 @@ func addFilter(s site, n *python.Node) {
 	_, end := s.span(generator.Child("iter"))
 	if filter := generator.Child("ifs"); filter != nil {
 		_, last := s.span(filter)
-		s.offer("drop a filter", Splice{end, last, ""}, is("filter/dropped"))
+		s.offer("drop a filter", replacing(end, last, ""), is("filter/dropped"))
 		return
 	}
 	element := n.Children[0]

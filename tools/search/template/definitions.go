@@ -41,7 +41,7 @@ func addParameter(s site) {
 	name := function.Attr("name")
 	for _, wanted := range s.nearest(name, s.clues.Missing) {
 		at := function.Start + strings.Index(s.Source(function), " "+name) + 1
-		s.offer("correct a name", Splice{at, at + len(name), wanted.text},
+		s.offer("correct a name", replacing(at, at+len(name), wanted.text),
 			is("signature/renamed"), wanted.features, when(s.reads[name] > 0, "signature/name-in-use"))
 	}
 	listed := function.Child("args").List("args")
@@ -83,7 +83,7 @@ func changeDecorator(s site) {
 		s.offer("add a decorator", insert(patch.LineStart(s.Text, function.Start), s.block(function, code)+"\n"), more...)
 	}
 	for _, decorator := range function.List("decorator_list") {
-		line := Splice{patch.LineStart(s.Text, decorator.Start), patch.LineEnd(s.Text, decorator.End) + 1, ""}
+		line := replacing(patch.LineStart(s.Text, decorator.Start), patch.LineEnd(s.Text, decorator.End)+1, "")
 		s.offer("drop a decorator", line, is("decorator/dropped"), when(s.clues.Say("not callable"), "decorator/not-callable"))
 	}
 	if function.Child("decorator_list") != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/patch"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
 	"patchpilot/tools/testkit"
@@ -58,7 +59,7 @@ func spell(code string, fixes []template.Fix) string {
 	var spelt []string
 	for _, fix := range fixes {
 		var parts []string
-		for _, edit := range template.Edits("", code, fix.Splices) {
+		for _, edit := range patch.LineEdits("", code, fix.Splices) {
 			parts = append(parts, fmt.Sprintf("%d: %s", edit.Line, strings.ReplaceAll(strings.TrimSuffix(edit.New, "\n"), "\n", "⏎")))
 		}
 		spelt = append(spelt, strings.TrimSpace(strings.Join(parts, " & ")))

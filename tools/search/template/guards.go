@@ -198,7 +198,7 @@ func guardStatement(s site) {
 	s = s.with(when(s.crashedHere(), "skip/crashed"))
 	for _, p := range s.edgeCases(s.subjects(n)) {
 		if s.wants(p.features) {
-			s.offer("skip a step in a special case", Splice{lines.Start, lines.End, s.indent(n) + "if " + p.fails.text + ":\n" + body}, p.features)
+			s.offer("skip a step in a special case", replacing(lines.Start, lines.End, s.indent(n)+"if "+p.fails.text+":\n"+body), p.features)
 		}
 	}
 }

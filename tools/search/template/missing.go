@@ -36,7 +36,7 @@ func correctName(s site, n *python.Node) {
 	}
 	if n.Is(python.Name, python.Attribute) && n.Attr("ctx") == "Store" { // the slip may be where it is set
 		for _, name := range s.nearest(n.LastName(), s.clues.Missing) {
-			s.offer("correct a name", Splice{n.End - len(n.LastName()), n.End, name.text}, is("respell/where-set"), name.features)
+			s.offer("correct a name", replacing(n.End-len(n.LastName()), n.End, name.text), is("respell/where-set"), name.features)
 		}
 	}
 }
@@ -49,7 +49,7 @@ func (s site) respell(word string, words []string, area *python.Node) {
 			var splices []Splice
 			for n := range in.All() {
 				if at := n.NameAt(s.File, word); at >= 0 {
-					splices = append(splices, Splice{at, at + len(word), other.text})
+					splices = append(splices, replacing(at, at+len(word), other.text))
 				}
 			}
 			if len(splices) > 0 {

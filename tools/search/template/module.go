@@ -126,7 +126,7 @@ func (m *module) lines(n *python.Node) Splice {
 		start = above
 	}
 	end := patch.LineEnd(m.Text, n.End)
-	return Splice{start, end, m.Text[start:end]}
+	return replacing(start, end, m.Text[start:end])
 }
 
 // before inserts code, which is written from column 0 with a tab for each level, above a statement.

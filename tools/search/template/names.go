@@ -119,7 +119,7 @@ func changeAttribute(s site, n *python.Node) {
 	}
 	name := n.Attr("attr")
 	rename := func(other string, more ...features) {
-		s.offer("use a sibling attribute", Splice{n.End - len(name), n.End, other}, more...)
+		s.offer("use a sibling attribute", replacing(n.End-len(name), n.End, other), more...)
 	}
 	for _, other := range slices.Concat(python.Alternatives(python.SiblingFunctions, name), python.Alternatives(python.OppositeWords, name)) {
 		rename(other, is("attribute/standard"))

@@ -79,7 +79,7 @@ func changeComparison(s site, n *python.Node) {
 		}
 		for _, other := range slips[token.Text] {
 			unusual := when(isNone(n.Children[i+1]) && !strings.HasPrefix(other, "is"), "comparison/with-none")
-			s.offer("change a comparison", Splice{token.Start, token.End, other}, slip(token.Text, other), unusual)
+			s.offer("change a comparison", replacing(token.Start, token.End, other), slip(token.Text, other), unusual)
 		}
 	}
 }

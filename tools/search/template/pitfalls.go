@@ -72,7 +72,7 @@ func ownCollection(s site) {
 	code, lines := "self."+s.Source(n), s.lines(n)
 	methods := class.List("body")
 	if i := slices.IndexFunc(methods, func(method *python.Node) bool { return method.Attr("name") == "__init__" }); i >= 0 {
-		s.offerAll(idea, []Splice{{lines.Start, lines.End + 1, ""}, s.before(firstStatement(methods[i]), code)})
+		s.offerAll(idea, []Splice{replacing(lines.Start, lines.End+1, ""), s.before(firstStatement(methods[i]), code)})
 	} else if class.Child("bases") == nil {
 		lines.Text = s.block(n, "def __init__(self):\n\t"+code)
 		s.offer(idea, lines)

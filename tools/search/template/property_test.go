@@ -8,7 +8,6 @@ import (
 
 	"patchpilot/tools/patch"
 	"patchpilot/tools/search/rank"
-	"patchpilot/tools/search/template"
 	_ "patchpilot/tools/testkit/seeded"
 )
 
@@ -46,7 +45,7 @@ func TestEveryFixIsAnEditThatApplies(t *testing.T) {
 		fixes := fixesOf(rank.Default(), parse(text), rapid.SampledFrom(bugs).Draw(t, "failure").clues(line, parse), nil)
 		for i := 0; i < len(fixes); i += 1 + len(fixes)/300 {
 			fix := fixes[i]
-			applied, err := patch.Apply(text, template.Edits("a.py", text, fix.Splices))
+			applied, err := patch.Apply(text, patch.LineEdits("a.py", text, fix.Splices))
 			if want := apply(text, fix.Splices); err != nil || applied != want || !(fix.Prior(rank.Default()) > 0) {
 				t.Fatalf("%+v gives %q, %v; want %q", fix, applied, err, want)
 			}

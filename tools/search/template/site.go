@@ -87,7 +87,7 @@ func (s site) put(n *python.Node, with term) Splice {
 	if with.binds < slotBinding(n) || with.binds < bindAtom && with.binds <= s.term(n).binds || strings.Contains(with.text, "\n") {
 		return over(n, with.text)
 	}
-	return Splice{n.Start - 1, n.End + 1, s.spaceBefore(n.Start-1) + with.text}
+	return replacing(n.Start-1, n.End+1, s.spaceBefore(n.Start-1)+with.text)
 }
 
 // spaceBefore keeps a keyword apart from what follows it, as in not(x).
@@ -132,7 +132,7 @@ func (s site) between(left, right *python.Node, token string) (Splice, bool) {
 		return Splice{}, false
 	}
 	i := strings.Index(s.Text[left.End:right.Start], token)
-	return Splice{left.End + i, left.End + i + len(token), token}, i >= 0 && token != ""
+	return replacing(left.End+i, left.End+i+len(token), token), i >= 0 && token != ""
 }
 
 // function is the def that the statement is in, or nil.

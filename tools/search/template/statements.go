@@ -18,7 +18,7 @@ func deleteStatement(s site) {
 	}
 	lines := s.lines(n)
 	if len(list) > 1 {
-		s.offer("delete a statement", Splice{lines.Start - 1, lines.End, ""}, when(isCompound(n), "delete/block"))
+		s.offer("delete a statement", replacing(lines.Start-1, lines.End, ""), when(isCompound(n), "delete/block"))
 	}
 	if body := n.List("body"); n.Is(python.If) && n.Child("orelse") == nil && s.standsAlone(body[0]) && !body[len(body)-1].Is(jumpKinds...) {
 		lines.Text = patch.Reindent(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
@@ -43,9 +43,9 @@ func moveStatement(s site) {
 		far := rank.Log("move/places", math.Abs(float64(places)))
 		if places < 0 {
 			start, end := s.lines(other).Start, s.lines(n.Sibling(-1)).End
-			s.offer("move a statement up", Splice{start, own.End, own.Text + s.Text[end:own.Start] + s.Text[start:end]}, far)
+			s.offer("move a statement up", replacing(start, own.End, own.Text+s.Text[end:own.Start]+s.Text[start:end]), far)
 		} else if start, end := s.lines(n.Sibling(1)).Start, s.lines(other).End; start >= own.End {
-			s.offer("move a statement down", Splice{own.Start, end, s.Text[start:end] + s.Text[own.End:start] + own.Text}, far)
+			s.offer("move a statement down", replacing(own.Start, end, s.Text[start:end]+s.Text[own.End:start]+own.Text), far)
 		}
 	}
 }
@@ -59,11 +59,11 @@ func reindent(s site) {
 	list, i := siblings(n)
 	own := s.lines(n)
 	moved := func(like *python.Node) string { return patch.Reindent(own.Text, s.indent(n), s.indent(like)) }
-	removed := Splice{own.Start - 1, own.End, ""}
+	removed := replacing(own.Start-1, own.End, "")
 	if !block.IsFunction() && len(list) > 1 {
 		const idea = "move a statement out of its block"
 		if i == len(list)-1 && n.End == block.End {
-			s.offer(idea, Splice{own.Start, own.End, moved(block)}, is("reindent/last"),
+			s.offer(idea, replacing(own.Start, own.End, moved(block)), is("reindent/last"),
 				when(n.Is(python.Return) && block.Is(loopKinds...), "reindent/return-in-loop"))
 		} else if s.standsAlone(block) && !n.Is(jumpKinds...) {
 			s.offerAll(idea, []Splice{removed, insert(patch.LineEnd(s.Text, block.End), "\n"+moved(block))})
@@ -75,7 +75,7 @@ func reindent(s site) {
 	for above := n.Sibling(-1); above != nil && isCompound(above) && !above.IsFunction(); {
 		above = above.Children[len(above.Children)-1]
 		if above.IsStatement() && s.standsAlone(above) {
-			s.offer("move a statement into the block above", Splice{own.Start, own.End, moved(above)},
+			s.offer("move a statement into the block above", replacing(own.Start, own.End, moved(above)),
 				is("reindent/inwards"), when(n.Is(python.Return), "reindent/return-inwards"))
 		}
 	}
@@ -126,7 +126,7 @@ func changeJump(s site) {
 func changeBranching(s site) {
 	n := s.statement
 	keyword := func(from, to, feature string) {
-		s.offer("use "+to+" for "+from, Splice{n.Start, n.Start + len(from), to}, is(feature))
+		s.offer("use "+to+" for "+from, replacing(n.Start, n.Start+len(from), to), is(feature))
 	}
 	switch {
 	case s.isElif(n):
@@ -176,7 +176,7 @@ func changeAssignment(s site) {
 		}
 	case n.Is(python.Expr) && symbolOf(value) == "==":
 		if token, found := s.between(value.Children[0], value.Children[1], "=="); found {
-			s.offer("assign instead of comparing", Splice{token.Start, token.End, "="}, is("assignment/for-comparison"))
+			s.offer("assign instead of comparing", replacing(token.Start, token.End, "="), is("assignment/for-comparison"))
 		}
 	case n.Is(python.Expr) && len(items(value)) == 1 && value.Child("func").Attr("attr") == "append":
 		owner, argument := s.Source(value.Child("func").Child("value")), s.Source(items(value)[0])

@@ -41,7 +41,7 @@ func (l literal) spell(value string) string {
 	return escaped(value, l.quote[:1])
 }
 
-func (l literal) with(body string) Splice { return Splice{l.start, l.end, body} }
+func (l literal) with(body string) Splice { return replacing(l.start, l.end, body) }
 
 var separators = []string{" ", "", ",", ", ", "\n", "-", "_", ".", "/", ":", "\r", "\t", "\r\n", ";", "="}
 
@@ -111,7 +111,7 @@ func (s site) followDifferences(l literal) {
 		count := strings.Count(l.body, got)
 		for at, seen := 0, 0; seen < min(count, mostItems); seen++ {
 			at += strings.Index(l.body[at:], got)
-			s.offer(idea, Splice{l.start + at, l.start + at + len(got), want},
+			s.offer(idea, replacing(l.start+at, l.start+at+len(got), want),
 				is("string/replaced"), when(got == l.body, "string/whole"), position(float64(count-1)))
 			at += len(got)
 		}
@@ -187,7 +187,7 @@ func (s site) applyRewrites(l literal, rewrites []rewrite, idea string) {
 		for _, match := range r.piece.FindAllStringSubmatchIndex(l.body, 2*mostItems) {
 			for _, instead := range r.instead {
 				code := string(r.piece.ExpandString(nil, instead, l.body, match))
-				s.offer(idea, Splice{l.start + match[0], l.start + match[1], code}, variant)
+				s.offer(idea, replacing(l.start+match[0], l.start+match[1], code), variant)
 			}
 		}
 	}

@@ -66,9 +66,9 @@ func (s site) mendLine(start int) bool {
 			s.offer(idea, insert(from, mark), is("syntax/opened"))
 		}
 		token := s.Text[from:to]
-		s.offer(idea, Splice{from, to, ""}, is("syntax/dropped"), when(python.IsWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
+		s.offer(idea, replacing(from, to, ""), is("syntax/dropped"), when(python.IsWordByte(token[0]) || len(token) > 2, "syntax/dropped-word"))
 		for _, keyword := range s.nearest(token, keywords) {
-			s.offer(idea, Splice{from, to, keyword.text}, is("syntax/keyword"), keyword.features)
+			s.offer(idea, replacing(from, to, keyword.text), is("syntax/keyword"), keyword.features)
 		}
 	}
 	s.mendIndent(start, line)
@@ -96,7 +96,7 @@ func (s site) mendIndent(start int, line string) {
 	}
 	for i, level := range levels {
 		s := s.with(is("syntax/indent"), when(strings.Contains(s.Err.Message, "indent"), "syntax/indent-in-error"), position(float64(i)))
-		s.offer("mend the indentation", Splice{start, start + len(own), level})
-		s.offer("mend the indentation", Splice{start, end, patch.Reindent(s.Text[start:end], own, level)}, is("syntax/indent-block"))
+		s.offer("mend the indentation", replacing(start, start+len(own), level))
+		s.offer("mend the indentation", replacing(start, end, patch.Reindent(s.Text[start:end], own, level)), is("syntax/indent-block"))
 	}
 }
