@@ -25,7 +25,7 @@ var SiblingFunctions = WordGroups(`any all, min max sum, sorted reversed list, l
 	union intersection difference symmetric_difference, issubset issuperset isdisjoint, sort reverse, index count find,
 	strip lstrip rstrip, lstrip removeprefix, rstrip removesuffix, split rsplit splitlines, partition rpartition,
 	find rfind, index rindex, startswith endswith, lower upper casefold title capitalize, ljust rjust center zfill,
-	isdigit isalpha isalnum isspace isdecimal, isupper islower, match search fullmatch, findall finditer, group Groups,
+	isdigit isalpha isalnum isspace isdecimal, isupper islower, match search fullmatch, findall finditer, group groups,
 	read readline readlines, basename dirname, exists isfile isdir, is_file is_dir, name stem suffix,
 	seconds total_seconds days, weekday isoweekday, quote quote_plus unquote`)
 
