@@ -68,7 +68,7 @@ func TestReplay(t *testing.T) {
 func TestDemoPicker(t *testing.T) {
 	t.Parallel()
 	term := setup{}.start(t, binary, "demo", "--python", testkit.Python(t).Path, "--pace", "0")
-	term.sees("›calculator", "class Calculator", "def test_").press(down).sees("!›calculator")
+	term.sees("›billing", "def seat_charge", "def test_").press(down).sees("›calculator")
 	term.press("/zzz").sees("No task matches").press(esc).sees("/ filter").press("/calcul").sees("›calculator", "!pagination")
 	term.press(enter).sees("YOUR CALL").press("a").sees("REPAIRED", "q back to tasks")
 	term.press("q").sees("›calculator", "pagination").press(enter).sees("Steps").press(ctrlC).exits(130)
@@ -85,7 +85,7 @@ func TestThemes(t *testing.T) {
 	t.Parallel()
 	const darkAccent, lightAccent = "38;2;108;182;255", "38;2;10;95;208"
 	white := func(emulator *vt.Emulator) { emulator.SetBackgroundColor(color.White) }
-	setup{answers: white}.start(t, binary, "demo").wrote(lightAccent).sees("›calculator", "/ filter")
+	setup{answers: white}.start(t, binary, "demo").wrote(lightAccent).sees("›billing", "/ filter")
 	setup{}.start(t, binary, "demo").wrote(darkAccent)
 	setup{}.start(t, binary, "demo", "--theme", "light").wrote(lightAccent)
 

@@ -30,6 +30,7 @@ type Task struct {
 	Broken error
 
 	repository, hidden fs.FS
+	committed          fs.FS // the files that differ from the last commit, as they were there; nil without a history
 }
 
 // NeedsModel reports whether a search over small edits is unlikely to be enough.

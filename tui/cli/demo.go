@@ -30,7 +30,7 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context, call *invocation) error {
-	suite := tasks.Builtin()
+	suite := tasks.Demos()
 	chosen := slices.IndexFunc(suite, func(task tasks.Task) bool { return c.Task == "" || task.ID == c.Task })
 	if chosen < 0 {
 		return fmt.Errorf("there is no built-in task %q; the tasks are %s", c.Task, strings.Join(builtinIDs(), ", "))
@@ -72,7 +72,7 @@ func (c *demoCommand) repairTask(ctx context.Context, call *invocation, prepare 
 	}
 	defer func() { _ = remove() }() // the next run sweeps up what is left
 	setup.Project = filepath.Join(scratch, task.ID)
-	if err := task.Extract(setup.Project); err != nil {
+	if err := task.CheckOut(ctx, setup.Project); err != nil {
 		return nil, err
 	}
 	work := taskJob(setup, task)
@@ -113,7 +113,7 @@ func previews(suite []tasks.Task) ([]tui.Demo, error) {
 }
 
 func builtinIDs() (ids []string) {
-	for _, task := range tasks.Builtin() {
+	for _, task := range tasks.Demos() {
 		ids = append(ids, task.ID)
 	}
 	return ids
