@@ -21,6 +21,8 @@ type hunk struct {
 	file               File
 	oldWords, newWords marks
 	leftOut            bool
+	guilty             bool
+	bare               bool // the lines around it are not known
 }
 
 // marks are the changed bytes of each line, by line number.
@@ -31,6 +33,7 @@ type Diff struct {
 	Files    []File
 	Selected int
 	hunks    []hunk
+	history  bool // the hunks are a past change, not a patch
 }
 
 // NewDiff compares files.

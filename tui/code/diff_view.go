@@ -1,6 +1,8 @@
 package code
 
 import (
+	"fmt"
+
 	"patchpilot/tui/text"
 )
 
@@ -31,13 +33,17 @@ func (d *Diff) Rows(options DiffOptions) (rows []text.Line, starts []int) {
 		if i == 0 || d.hunks[i-1].file.Path != h.file.Path {
 			shown = 0
 		}
+		options := options
+		if h.bare {
+			options.Context = 0
+		}
 		end := h.Line + len(h.Old)
 		last := min(end+options.Context-1, h.file.Before.Len())
 		if i+1 < len(d.hunks) && d.hunks[i+1].file.Path == h.file.Path {
 			last = min(last, d.hunks[i+1].Line-1)
 		}
 		starts = append(starts, len(rows))
-		if len(d.hunks) > 1 {
+		if len(d.hunks) > 1 || d.history {
 			rows = append(rows, d.heading(i, options))
 		}
 		rows = append(rows, h.context(max(h.Line-options.Context, shown+1), h.Line-1, h.NewLine-h.Line, options)...)
@@ -51,7 +57,11 @@ func (d *Diff) Rows(options DiffOptions) (rows []text.Line, starts []int) {
 func (d *Diff) heading(index int, options DiffOptions) text.Line {
 	h := d.hunks[index]
 	line := text.Format(text.Accent, "hunk %d of %d  ", index+1, len(d.hunks)).Add(text.Muted, h.file.Path)
-	switch {
+	switch place := fmt.Sprintf("%s:%d", h.file.Path, h.NewLine); {
+	case h.guilty:
+		line = text.Of(text.Bad|text.Bold, "● guilty  ").Add(text.Bold, place)
+	case d.history:
+		line = text.Of(text.Muted, "○ "+place)
 	case h.leftOut:
 		line = text.Join(text.Of(text.Warn|text.Bold, "[ ] left out  "), line)
 	case options.Choosing:

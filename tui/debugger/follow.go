@@ -22,6 +22,7 @@ type seen struct {
 	notes, hints, proposals int
 	pause                   *event.Paused
 	recorded                *event.Recorded
+	blame                   *domain.Blame
 	recording               bool // the person waits for a recording
 }
 
@@ -45,9 +46,10 @@ func (m *Model) react() {
 	}
 }
 
-// announce shows new notes and hints. A patch needs the room more than an old note does.
+// announce shows new notes and hints. A patch or a guilty change needs the room more than an old note does.
 func (m *Model) announce(state *event.State) {
-	if len(state.Proposals) > m.seen.proposals && !m.notice.warning {
+	blamed := state.Blame != m.seen.blame && len(state.Blame.Guilty()) > 0
+	if m.seen.blame = state.Blame; (blamed || len(state.Proposals) > m.seen.proposals) && !m.notice.warning {
 		m.notice = notice{}
 	}
 	if n := len(state.Hints); n > m.seen.hints {
@@ -68,6 +70,8 @@ func (m *Model) follow() {
 	switch patch := m.detail.Patch(); {
 	case patch != nil && patch.Len() > 0:
 		m.source.Follow(patch.Focus())
+	case m.detail.ShowsChange() && snap.Progress.Place.Path == "":
+		m.source.Follow(snap.Change().Guilty()[0].Place)
 	case !snap.Past && snap.Progress.Place.Path != "":
 		m.source.Track(snap.Progress.Place)
 	case snap.Focus.Path != "":

@@ -8,6 +8,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/tools/domain"
+	"patchpilot/tui/pane"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
 )
@@ -29,10 +30,15 @@ func init() {
 }
 
 // Sections describes every key of the debugger.
-func Sections() []ui.Section { return slices.Concat(bindings.Sections(), stepperKeys.Sections()) }
+func Sections() []ui.Section { return slices.Concat(bindings.Sections(), dialogSections()) }
+
+// dialogSections leaves out the keys for moving, which are listed once.
+func dialogSections() []ui.Section {
+	return slices.Concat(changeKeys[:1].Sections(), stepperKeys.Sections())
+}
 
 func (m *Model) help() {
-	m.Open(ui.NewHelp(slices.Concat(bindings.SectionsNow(m), stepperKeys.Sections())))
+	m.Open(ui.NewHelp(slices.Concat(bindings.SectionsNow(m), dialogSections())))
 }
 
 var questionKeys = group{
@@ -45,6 +51,8 @@ var questionKeys = group{
 }
 
 var decisionKeys = group{Title: "Deciding on a patch", When: (*Model).canDecide, Bindings: []binding{
+	{Keys: "a", Label: "approve the revert", Help: "approve a revert of the guilty hunks", Deliberate: true,
+		When: func(m *Model) bool { return m.asProposed() && pane.IsRevert(m.patch().Proposal) }, Do: (*Model).approve},
 	{Keys: "a", Label: "approve", Help: "approve the patch", Deliberate: true, When: (*Model).asProposed, Do: (*Model).approve},
 	{Keys: "a", Label: "test this instead", Help: "test the rival or the hunks on screen instead, then decide again", Deliberate: true,
 		When: func(m *Model) bool { return !m.asProposed() && m.patch().Taken() > 0 }, Do: (*Model).retest},
@@ -54,6 +62,8 @@ var decisionKeys = group{Title: "Deciding on a patch", When: (*Model).canDecide,
 }}
 
 var endingKeys = group{Title: "At the end", Bindings: []binding{
+	{Keys: "w", Label: "write the revert", Help: "write a revert of the guilty hunks", Deliberate: true,
+		When: func(m *Model) bool { return m.canWrite(pane.EndsInRevert(m.state())) }, Do: func(m *Model) { m.send(event.Write) }},
 	{Keys: "w", Label: "write", Help: "write the verified fix to the project", Deliberate: true,
 		When: func(m *Model) bool { return m.canWrite(m.state().Repaired()) }, Do: func(m *Model) { m.send(event.Write) }},
 	{Keys: "w", Label: "write it anyway", Help: "write a suggestion: a patch that passes, but was not accepted", Deliberate: true,
@@ -131,7 +141,8 @@ func (m *Model) canRecord() bool {
 }
 
 var steeringKeys = group{Title: "Looking and steering", Bindings: []binding{
-	{Keys: "t", Label: "trace test", Help: "step through a test, line by line, before and after the patch", When: (*Model).canRecord, Do: (*Model).record},
+	{Keys: "C", Help: "the change that broke the tests, with its guilty hunks", When: (*Model).hasChange, Do: (*Model).openChange},
+	{Keys: "t", Label: "trace test", Help: "step through a test, with and without the patch or the guilty hunks", When: (*Model).canRecord, Do: (*Model).record},
 	{Keys: "tab", Label: "pane", Help: "the next pane", Do: func(m *Model) { m.cycle(1) }},
 	{Keys: "i", Label: "hint", Help: "give the agent a hint", When: (*Model).steerable, Do: (*Model).hint},
 	{Keys: "b", Label: "breakpoints", Help: "stop at a tool, a file or a regression", When: (*Model).isLive, Do: (*Model).chooseBreakpoints},

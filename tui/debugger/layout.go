@@ -28,12 +28,16 @@ const (
 func (m *Model) layout() {
 	m.status = m.statusView()
 	area, _ := m.Area.SplitTop(m.Area.H - lipgloss.Height(m.status))
-	want := wishes{focus: m.focus, zoomed: m.zoomed, stepRows: m.steps.Rows()}
+	// The banner takes only rows that the four panes can spare.
+	if m.banner = m.snapshot().Change().Banner(area.W, area.H-3*smallest); m.banner != "" {
+		_, area = area.SplitTop(lipgloss.Height(m.banner))
+	}
+	want := wishes{focus: m.focus, zoomed: m.zoomed, stepRows: m.steps.Rows(), change: m.detail.ShowsChange()}
 	if width := arrange(area, want)[detailPane].Inner().W; width > 0 {
 		want.detailRows = m.detail.Prepare(width, m.Area.H >= roomy || m.zoomed, m.deciding())
 	}
-	// Only a patch, or the person's attention, is worth crowding the source for.
-	if m.patch() == nil && m.focus != detailPane {
+	// Only a diff, or the person's attention, is worth crowding the source for.
+	if m.patch() == nil && !want.change && m.focus != detailPane {
 		want.detailRows = min(want.detailRows, area.H/4)
 	}
 	m.rects = arrange(area, want)
@@ -50,6 +54,7 @@ func (m *Model) layout() {
 type wishes struct {
 	focus                paneID
 	zoomed               bool
+	change               bool // the guilty change is shown, and needs room as a patch does
 	stepRows, detailRows int
 }
 
@@ -65,10 +70,10 @@ func arrange(area ui.Rect, w wishes) (rects [paneCount]ui.Rect) {
 		rects[stepsPane], rects[testsPane] = lists.SplitTop(ui.Clamp(w.stepRows+2, area.H*2/5, area.H*3/5))
 	} else {
 		height := max(area.H/3, smallest)
-		switch w.focus {
-		case testsPane:
+		switch {
+		case w.focus == testsPane:
 			height = area.H * 45 / 100
-		case detailPane:
+		case w.focus == detailPane, w.change:
 			height = ui.Clamp(area.H-smallest-w.detailRows-2, smallest, height)
 		}
 		lists, code = area.SplitTop(height)

@@ -43,6 +43,7 @@ type Model struct {
 	zoomed bool
 
 	rects    [paneCount]ui.Rect
+	banner   string
 	status   string
 	timeline ui.Rect
 	notice   notice

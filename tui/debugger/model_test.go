@@ -49,6 +49,10 @@ func story() []event.Body {
 		event.Opened{Path: path, Hash: "old"}},
 		step("run_tests", event.Observed{Tests: &domain.Tests{Results: []domain.Test{
 			{ID: odd, Outcome: domain.Failed, Message: odd, Detail: odd, Frames: frames, Place: domain.Place{Path: "gone.py", Line: 99}}}}}),
+		step("find_change", event.Observed{Blame: &domain.Blame{
+			Commit: &domain.Commit{ID: odd, Subject: odd, Author: odd}, Tests: []string{odd}, Intent: odd,
+			Drifts: []domain.Drift{{Function: odd, Before: odd, After: odd}},
+			Hunks:  []domain.Hunk{{Place: place, Old: odd + "\n", New: odd, Guilty: true}, {Place: domain.Place{Path: odd, Line: 7}, Old: odd}}}}),
 		step("locate_fault", event.Observed{Focus: place, Location: &domain.Location{Lines: []domain.Suspect{
 			{Frame: frames[0], Score: 1, Why: odd, Values: []domain.Value{{Name: odd, Repr: odd}}}}}}),
 		[]event.Body{event.Prompted{Model: odd, Messages: []event.Message{{Role: odd, Text: odd}}}, event.Replied{Text: odd}},
@@ -94,7 +98,7 @@ func liveAt(events []event.Event) *debugger.Model {
 
 func anyInput() *rapid.Generator[tea.Msg] {
 	// All but the keys that reach outside: the editor, the clipboard and the theme.
-	letter := rapid.Map(rapid.RuneFrom([]rune("abcdgGhijklmnNopqrRstvwxzBI1234[]<>+-/:?")), func(r rune) tea.Msg {
+	letter := rapid.Map(rapid.RuneFrom([]rune("abcdgGhijklmnNopqrRstvwxzBCI1234[]<>+-/:?")), func(r rune) tea.Msg {
 		return ui.KeyPress{KeyMsg: tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}, Alone: true}
 	})
 	special := rapid.Map(rapid.SampledFrom([]tea.KeyType{tea.KeyEnter, tea.KeyEsc, tea.KeyTab, tea.KeySpace, tea.KeyUp, tea.KeyPgDown}), func(kind tea.KeyType) tea.Msg {

@@ -151,6 +151,8 @@ func (m *Model) record() {
 		// With no test picked, one that the patch changes explains it best.
 		verdict := patch.Proposal.Verdict
 		test = slices.Concat(verdict.Broken, verdict.Fixed, []string{test})[0]
+	} else if blame := m.state().Blame; m.focus != testsPane && blame != nil && len(blame.Tests) > 0 {
+		test = blame.Tests[0]
 	}
 	m.seen.recording = true
 	m.tell("Recording " + pane.TestName(test) + "…")
@@ -158,7 +160,14 @@ func (m *Model) record() {
 }
 
 func (m *Model) openRecording(recorded *event.Recorded) {
-	m.Open(newStepper(*recorded, m.snapshot().Open))
+	state, subject := m.state(), "patch"
+	if m.replay != nil {
+		state = m.replay.Whole
+	}
+	if slices.ContainsFunc(state.Proposals, func(p event.Proposal) bool { return p.Revision.Hash == recorded.Revision.Hash && pane.IsRevert(&p) }) {
+		subject = "revert"
+	}
+	m.Open(newStepper(*recorded, subject, m.snapshot().Open))
 }
 
 // copy puts the focused pane's subject on the clipboard.

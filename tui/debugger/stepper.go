@@ -13,11 +13,12 @@ import (
 // opener returns a file as it is in a revision, or nil.
 type opener func(revision event.Revision, path string) *code.Document
 
-// stepper walks through a recording of one test, line by line, before and after a patch. It is a
-// dialog that fills the screen.
+// stepper walks through a recording of one test, line by line, before and after a patch, or with
+// and without the guilty hunks. It is a dialog that fills the screen.
 type stepper struct {
 	ui.Modal
 	recorded   event.Recorded
+	subject    string // what lies between the two sides: a patch or a revert
 	open       opener
 	comparison comparison
 	parting    int // the first tick at which the two sides differ, or -1
@@ -29,11 +30,11 @@ type stepper struct {
 }
 
 // newStepper opens a recording at the start of the side before the patch.
-func newStepper(recorded event.Recorded, open opener) *stepper {
+func newStepper(recorded event.Recorded, subject string, open opener) *stepper {
 	if recorded.Before == nil {
 		recorded.Before = &domain.Recording{}
 	}
-	s := &stepper{recorded: recorded, open: open, comparison: comparison{}, parting: -1}
+	s := &stepper{recorded: recorded, subject: subject, open: open, comparison: comparison{}, parting: -1}
 	for _, change := range recorded.Revision.Changes {
 		if change.Before == "" {
 			continue
@@ -51,9 +52,9 @@ func newStepper(recorded event.Recorded, open opener) *stepper {
 var stepperKeys = ui.KeyMap[*stepper]{{Title: "In a recording", Bindings: []ui.Binding[*stepper]{
 	{Keys: "right down l j space", Label: "next", Help: "forward one line, into calls", Do: func(s *stepper) { s.move(1) }},
 	{Keys: "left up h k", Label: "back", Help: "back one line", Do: func(s *stepper) { s.move(-1) }},
-	{Keys: "d", Label: "where they part", Help: "go to the first place where the runs before and after the patch differ",
+	{Keys: "d", Label: "where they part", Help: "go to the first place where the two runs differ",
 		When: func(s *stepper) bool { return s.parting >= 0 }, Do: func(s *stepper) { s.position = s.parting }},
-	{Keys: "tab b", Label: "before/after", Help: "switch between before and after the patch",
+	{Keys: "tab b", Label: "other run", Help: "switch to the other run",
 		When: (*stepper).patched, Do: func(s *stepper) { s.after = !s.after }},
 	{Keys: "n", Label: "over", Help: "forward one line, over calls", Do: func(s *stepper) { s.seek(1, 0) }},
 	{Keys: "N", Help: "back one line, over calls", Do: func(s *stepper) { s.seek(-1, 0) }},

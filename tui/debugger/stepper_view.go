@@ -12,7 +12,19 @@ import (
 	"patchpilot/tui/ui"
 )
 
-var sideNames = map[bool]string{false: "before", true: "after"}
+// name returns a side's name, in a word and in full. The good run is today's code without the
+// guilty hunks, which need not be any commit.
+func (s *stepper) name(after bool) (word, full string) {
+	switch {
+	case s.recorded.Good && after:
+		return "good", "good, guilty hunks undone"
+	case s.recorded.Good:
+		return "bad", "bad, as it is"
+	case after:
+		return "after", "after the " + s.subject
+	}
+	return "before", "before the " + s.subject
+}
 
 func (s *stepper) View() string {
 	tabs := text.Render(s.Area.W, s.tabs())
@@ -38,7 +50,8 @@ func (s *stepper) View() string {
 
 func (s *stepper) tabs() text.Line {
 	tab := func(after bool) text.Line {
-		ink, label := text.Bad, fmt.Sprintf("%s the patch: %s", sideNames[after], s.side(after).Outcome)
+		_, name := s.name(after)
+		ink, label := text.Bad, fmt.Sprintf("%s: %s", name, s.side(after).Outcome)
 		if s.side(after).Outcome == domain.Passed {
 			ink = text.Good
 		}
@@ -71,7 +84,7 @@ func (s *stepper) source(tick domain.Tick, rect ui.Rect) string {
 	return s.cursor.View(box, document.Len(), func(index int) text.Line {
 		mark := text.Space(2)
 		if s.comparison.spot(domain.Place{Path: place.Path, Line: index + 1}, s.after).Line < 0 {
-			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[s.after]
+			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[s.after != s.recorded.Good]
 		}
 		row := text.Join(mark, document.Numbered(index+1))
 		if index == s.cursor.Index && tick.Exit != "" {
@@ -84,9 +97,10 @@ func (s *stepper) source(tick domain.Tick, rect ui.Rect) string {
 // values lists the variables. A star marks one that has just changed, and the other side's value follows where it differs.
 func (s *stepper) values(tick domain.Tick, width int) (rows []text.Line) {
 	twin, last := s.twin(), previous(s.ticks(), s.at())
+	other, _ := s.name(!s.after)
 	differs := func(here, there string) {
 		if !alike(here, there) {
-			rows = append(rows, text.Hang(text.Of(text.Keyword|text.Bold, "   ≠ "+sideNames[!s.after]+": "), text.Keyword, there, width)...)
+			rows = append(rows, text.Hang(text.Of(text.Keyword|text.Bold, "   ≠ "+other+": "), text.Keyword, there, width)...)
 		}
 	}
 	if tick.Exit != "" {

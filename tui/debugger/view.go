@@ -15,7 +15,7 @@ func (m *Model) View() string {
 	if m.isLive() {
 		unlogged = m.live.Unlogged(time.Now())
 	}
-	return m.Compose(pane.Header(m.state(), unlogged, m.Area.W), ui.Stack(m.panesView(), m.status), bindings.Hints(m))
+	return m.Compose(pane.Header(m.state(), unlogged, m.Area.W), ui.Stack(m.banner, m.panesView(), m.status), bindings.Hints(m))
 }
 
 // panesView joins the panes row by row. Each fills its rectangle, and those on the left come first.

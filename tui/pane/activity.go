@@ -113,9 +113,13 @@ func lastFindings(snap Snapshot, open *event.Step, width int) []text.Line {
 	if last.Abandoned || last.Status == "" {
 		return nil
 	}
-	heading := text.Format(text.Muted, "From step %d, %s ", last.Number, last.Tool)
-	rule := text.Join(heading, text.Repeat(text.Faint, '┄', width-heading.Width()))
-	return append([]text.Line{rule}, findings(snap, last, width)...)
+	heading := rule(fmt.Sprintf("From step %d, %s ", last.Number, last.Tool), width)
+	return append([]text.Line{heading}, findings(snap, last, width)...)
+}
+
+func rule(title string, width int) text.Line {
+	heading := text.Of(text.Muted, title)
+	return text.Join(heading, text.Repeat(text.Faint, '┄', width-heading.Width()))
 }
 
 func suspects(snap Snapshot, lines []domain.Suspect) (rows []text.Line) {

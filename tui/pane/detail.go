@@ -20,6 +20,7 @@ type Detail struct {
 	viewport ui.Viewport
 	content  content
 	starts   []int
+	guilty   guiltyHunks
 }
 
 // subject identifies what is shown. The scrolling starts afresh when it changes.
@@ -87,15 +88,19 @@ type content struct {
 // more context, and choosing offers to leave hunks out.
 func (p *Detail) Prepare(width int, roomy, choosing bool) int {
 	snap, patch := p.Snapshot(), p.Patch()
-	if patch == nil {
-		p.content = activity(snap, width-2)
-		p.content.rows = text.Indent(p.content.rows)
-		return len(p.content.rows)
-	}
 	options := code.DiffOptions{Width: width, SideBySide: p.SideBySide, Choosing: choosing}
 	var gap []text.Line
 	if roomy {
 		options.Context, gap = 3, []text.Line{nil}
+	}
+	switch {
+	case p.ShowsChange():
+		p.content = p.guilty.content(snap, options)
+		return len(p.content.rows)
+	case patch == nil:
+		p.content = activity(snap, width-2)
+		p.content.rows = text.Indent(p.content.rows)
+		return len(p.content.rows)
 	}
 	warnings := text.Indent(patch.warnings(snap, width-2))
 	var diff []text.Line
@@ -107,8 +112,16 @@ func (p *Detail) Prepare(width int, roomy, choosing bool) int {
 	}
 	rows := slices.Concat(warnings, diff, gap, text.Indent(patch.evidence(snap, width-2)))
 	p.content = content{title: "Diff", about: patch.headline(snap), rows: rows}
-	return len(rows)
+	if IsRevert(patch.Proposal) && patch.Rival() == nil {
+		p.content.title = "Revert" // which is the guilty change already, backwards
+	} else if change := p.guilty.content(snap, code.DiffOptions{Width: width, SideBySide: p.SideBySide}); roomy && change.rows != nil {
+		p.content.rows = slices.Concat(rows, gap, []text.Line{rule(" What broke the tests ", width-1)}, change.rows)
+	}
+	return len(p.content.rows)
 }
+
+// ShowsChange reports whether the pane is given over to the guilty change.
+func (p *Detail) ShowsChange() bool { return p.Patch() == nil && leadsWithChange(p.Snapshot()) }
 
 // View shows as much of what was prepared as fits.
 func (p *Detail) View() string {

@@ -44,9 +44,17 @@ func (p *Patch) headline(snap Snapshot) text.Line {
 		if verdict.Keeps() {
 			ink = text.Good
 		}
-		tested = text.Format(ink|text.Bold, "fixes %d, breaks %d", len(verdict.Fixed), len(verdict.Broken))
+		tested = text.Format(ink|text.Bold, "%s %d, breaks %d", strings.ToLower(p.verb()), len(verdict.Fixed), len(verdict.Broken))
 	}
 	return text.Separated(text.Space(2), fate, tested, file)
+}
+
+// verb says what the patch does to failing tests. A revert fixes nothing.
+func (p *Patch) verb() string {
+	if IsRevert(p.Proposal) {
+		return "Passes"
+	}
+	return "Fixes"
 }
 
 // warnings go above the diff, where they cannot be missed.
@@ -70,7 +78,7 @@ func (p *Patch) evidence(snap Snapshot, width int) []text.Line {
 	verdict := p.verdict(snap)
 	if verdict != nil {
 		rows = slices.Concat(rows,
-			text.Field("Fixes", text.Good, testNames(verdict.Fixed), width),
+			text.Field(p.verb(), text.Good, testNames(verdict.Fixed), width),
 			text.Field("Breaks", text.Bad, testNames(verdict.Broken), width),
 			text.Field("Leaves", text.Warn, testNames(verdict.Remaining), width))
 	}

@@ -15,6 +15,7 @@ type annotations struct {
 	ranks    map[int]int // index in suspects, by line
 	marks    map[int]domain.MarkKind
 	changes  []patch.Hunk
+	guilty   []domain.Hunk
 }
 
 func annotate(snap Snapshot, path string, document *code.Document, changes []patch.Hunk) annotations {
@@ -22,6 +23,12 @@ func annotate(snap Snapshot, path string, document *code.Document, changes []pat
 	// Suspects are lines of the checkpoint, and would be misplaced in any other text.
 	if snap.Location != nil && document == stored(snap, snap.Checkpoint, path) {
 		notes.suspects = snap.Location.Lines
+	}
+	if change := snap.Change(); change.Blame != nil && document == stored(snap, change.Revision, path) {
+		notes.guilty = slices.DeleteFunc(change.Guilty(), func(h domain.Hunk) bool { return h.Path != path })
+		for i, h := range notes.guilty { // the end of a file may have been removed
+			notes.guilty[i].Line = min(h.Line, document.Len())
+		}
 	}
 	for rank, suspect := range notes.suspects {
 		if suspect.Path == path {
@@ -46,6 +53,8 @@ func (a annotations) gutter(line int) text.Line {
 		mark = text.Of(text.Accent|text.Bold, "×")
 	case slices.ContainsFunc(a.changes, func(h patch.Hunk) bool { return line >= h.NewLine && line < h.NewLine+len(h.New) }):
 		mark = text.Of(text.Good|text.Bold, "+")
+	case guiltyAt(a.guilty, line) != nil:
+		mark = text.Of(text.Bad|text.Bold, "●")
 	}
 	if rank, suspected := a.ranks[line]; suspected {
 		return text.Join(mark, suspicion(a.suspects, rank), text.Space(1))
@@ -86,6 +95,9 @@ func (a annotations) explain(line int) text.Line {
 		return text.Of(text.Warn, "! you marked this line as suspect")
 	case domain.MarkOffLimits:
 		return text.Of(text.Accent, "× you marked this line as off limits")
+	}
+	if hunk := guiltyAt(a.guilty, line); hunk != nil {
+		return explainGuilt(hunk)
 	}
 	rank, suspected := a.ranks[line]
 	if !suspected {

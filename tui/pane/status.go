@@ -121,6 +121,9 @@ func pauseStatus(snap Snapshot) Status {
 	case pause.Why == event.ForApproval && trial != nil && trial.Verdict != nil:
 		status.Badge, status.Message = "YOUR CALL", "Keep this patch? It "+trial.Verdict.Grounds()+"."
 		status.doubts = trial.Evidence().Doubts
+		if IsRevert(trial) {
+			status.Message = "Revert your change? That makes " + domain.Count(len(trial.Verdict.Fixed), "test") + " pass and breaks none."
+		}
 	case pause.Why == event.AtBreakpoint:
 		status.Badge, status.Message = "BREAKPOINT", "Stopped at "+pause.Text+". "+status.Message
 	case status.Message == "":
@@ -132,6 +135,10 @@ func pauseStatus(snap Snapshot) Status {
 func endStatus(state *event.State, project string) Status {
 	cause := Sentence(state.End.Cause)
 	switch {
+	case EndsInRevert(state):
+		return revertStatus(state, project)
+	case state.OutOfDate() && !state.Partial():
+		return Status{Badge: "TEST OUT OF DATE?", Ink: text.Warn, Message: cause}
 	case IsWritten(state) && state.Repaired():
 		return Status{Badge: "WRITTEN", Ink: text.Good, Message: "The fix is written to " + cmp.Or(project, "the project") + "."}
 	case IsWritten(state) && state.Suggested():
@@ -153,6 +160,20 @@ func endStatus(state *event.State, project string) Status {
 		event.BudgetExhausted: "OUT OF BUDGET", event.Escalated: "NEEDS A PERSON", event.Aborted: "INTERRUPTED", event.Errored: "ERROR",
 	}
 	return Status{Badge: cmp.Or(badges[state.End.Ending], "NOT REPAIRED"), Ink: text.Bad, Message: cause}
+}
+
+// revertStatus describes an ending whose patch takes the person's change back.
+func revertStatus(state *event.State, project string) Status {
+	status := Status{Badge: "REVERT", Ink: text.Warn, Message: "All tests pass with the change undone. That is no repair."}
+	if state.Partial() {
+		status.Message = "With the change undone " + state.CheckpointTests.Tally() + ". That is no repair."
+	}
+	if IsWritten(state) {
+		status.Badge, status.Message = "REVERTED", "The revert is written to "+cmp.Or(project, "the project")+"."
+	} else if project != "" {
+		status.Message += " Press w to write the revert to " + project + "."
+	}
+	return status
 }
 
 // IsWritten reports whether the project holds the checkpoint.

@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools"
 	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -109,6 +110,10 @@ func outcome(snap Snapshot, step *event.Step) (sign, summary text.Line) {
 		return text.Of(text.Accent, working(snap)), text.Of(text.Muted, snap.Progress.Text)
 	case step.Status == event.Interrupted:
 		return text.Of(text.Warn, "‖"), text.Of(text.Muted, step.Summary)
+	case step.Summary == string(event.Escalated) && snap.State.OutOfDate():
+		return text.Of(text.Warn, "?"), text.Of(text.Warn, "test out of date")
+	case step.Status == event.OK && step.Tool == tools.FinishTool && snap.State.Reverts():
+		return text.Of(text.Warn, "?"), text.Of(text.Warn, "a revert")
 	case step.Summary == string(event.Escalated) && snap.State.Suggested():
 		return text.Of(text.Warn, "?"), text.Of(text.Warn, "a suggestion")
 	case step.Status != event.OK, step.Summary == string(event.Failed), step.Summary == string(event.Escalated):
