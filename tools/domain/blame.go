@@ -80,7 +80,7 @@ func (b *Blame) MayBeMeant() bool {
 // Lines shows a hunk as a diff does, under its place.
 func (h Hunk) Lines() []string {
 	const most = 12 // on each side
-	lines := []string{h.Place.String()}
+	lines := []string{h.String()}
 	for i, side := range []string{h.Old, h.New} {
 		all := slices.Collect(strings.Lines(side))
 		for _, line := range all[:min(len(all), most)] {
