@@ -33,6 +33,36 @@ linters:
         screens:
           files: ["**/tui/**", "!**/tui/cli/**", "!$test"]
           deny: [{pkg: patchpilot/agent$}, {pkg: patchpilot/agent/policy}, {pkg: patchpilot/agent/gate}, {pkg: patchpilot/tools$}, {pkg: patchpilot/model}]
+        leaves:
+          list-mode: lax
+          files: ["**/tools/domain/*.go", "**/tools/safe/*.go", "**/tools/search/rank/*.go", "!$test"]
+          deny: [{pkg: patchpilot/}]
+        above-domain:
+          list-mode: lax
+          files: ["**/tools/patch/*.go", "**/tools/fuzz/*.go", "**/tools/git/*.go", "!$test"]
+          allow: [patchpilot/tools/domain]
+          deny: [{pkg: patchpilot/}]
+        above-patch:
+          list-mode: lax
+          files: ["**/tools/python/*.go", "**/agent/event/*.go", "!$test"]
+          allow: [patchpilot/tools/domain, patchpilot/tools/patch]
+          deny: [{pkg: patchpilot/}]
+        sandbox:
+          list-mode: lax
+          files: ["**/tools/sandbox/*.go", "!$test"]
+          allow: [patchpilot/tools/sandbox/jail]
+          deny: [{pkg: patchpilot/}]
+        templates:
+          list-mode: lax
+          files: ["**/tools/search/template/*.go", "!$test"]
+          allow: [patchpilot/tools/domain, patchpilot/tools/patch, patchpilot/tools/python, patchpilot/tools/failure, patchpilot/tools/search/rank]
+          deny: [{pkg: patchpilot/}]
+        policies:
+          files: ["**/agent/policy/**", "!$test"]
+          deny: [{pkg: patchpilot/agent/gate}]
+        test-support:
+          files: ["!$test"]
+          deny: [{pkg: patchpilot/tools/testkit}, {pkg: patchpilot/model/modeltest}]
         charm:
           files: ["!**/tui/**"]
           deny: [{pkg: github.com/charmbracelet}]
