@@ -4,11 +4,16 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
+
+// mostCompared keeps the tests that are known to run the lines, which come first, from being crowded out.
+const mostCompared = 200
 
 // Effects is how a patch changes the running of the tests, beyond their outcomes.
 type Effects struct {
@@ -30,7 +35,7 @@ func (e *Engine) Effects(ctx context.Context, before, after source.Code, tests *
 	}
 	r.suite = newSuite(tests, r.coverage)
 	if quick, _ := r.suite.bySpeed(r.affectedTests(ctx, edits)); len(quick) > 0 {
-		if effects.Drifts, err = r.pool.Drift(ctx, edits, quick); err != nil {
+		if effects.Drifts, err = r.pool.Drift(ctx, edits, lo.Slice(quick, 0, mostCompared)); err != nil {
 			return effects, err
 		}
 	}

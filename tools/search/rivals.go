@@ -79,6 +79,9 @@ func ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
 			}
 		}
 		s.Standing.Merit, s.Standing.Inputs, s.Standing.Differs = s.score*math.Exp(weight), c.Inputs, c.Differs[i]
+		if c.Agrees[i][len(rivals)] == c.Inputs && len(c.Differs[i]) == 0 {
+			s.Standing.Inputs = 0 // inputs on which a patch changes nothing cannot tell it from a rival
+		}
 	}
 	return slices.SortedStableFunc(slices.Values(rivals), func(a, b *survivor) int {
 		return cmp.Or(byClass(a, b), cmp.Compare(b.Standing.Merit, a.Standing.Merit))

@@ -5,13 +5,15 @@ import (
 	"io"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/agent/event"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/safe"
 )
 
-const maxTestsNamed = 10
+const maxTestsNamed, maxSuspectsNamed = 10, 3
 
 // Result says in a word or two how a run went.
 func Result(state *event.State) string {
@@ -92,6 +94,7 @@ func findings(state *event.State) []string {
 	if state.End != nil && state.End.Ending != event.Aborted {
 		lines = append(lines, stillFailing(state.CheckpointTests)...)
 		lines = append(lines, state.CheckpointTests.SandboxSkips()...)
+		lines = append(lines, whereToLook(state)...)
 	}
 	for _, proposal := range state.KeptProposals() {
 		lines = append(lines, evidence(proposal)...)
@@ -99,17 +102,46 @@ func findings(state *event.State) []string {
 	return lines
 }
 
+// stillFailing gives one line to the tests that fail in the same way at the same place.
 func stillFailing(tests *domain.Tests) (lines []string) {
-	failing := tests.Failing()
-	for i, test := range failing {
+	groups := lo.PartitionBy(tests.Failing(), func(test domain.Test) string {
+		if crashed := len(test.Frames) > 1 && test.Cause == ""; crashed {
+			return fmt.Sprint(test.Exception, test.Frames[len(test.Frames)-1].Place)
+		}
+		return string(test.Cause) + test.Message
+	})
+	for i, group := range groups {
 		if i == maxTestsNamed {
-			return append(lines, fmt.Sprintf("and %d more", len(failing)-i))
+			return append(lines, fmt.Sprintf("and %d more", len(lo.Flatten(groups[i:]))))
 		}
-		line := "still failing: " + test.ID
-		if test.Cause != "" {
-			line += fmt.Sprintf(" (%s)", test.Cause)
+		line := "still failing: " + group[0].ID
+		if len(group) > 1 {
+			line += fmt.Sprintf(" and %d like it", len(group)-1)
 		}
-		lines = append(lines, strings.TrimSuffix(line+": "+test.Message, ": "))
+		if group[0].Cause != "" {
+			line += fmt.Sprintf(" (%s)", group[0].Cause)
+		}
+		lines = append(lines, strings.TrimSuffix(line+": "+group[0].Message, ": "))
+	}
+	return lines
+}
+
+// whereToLook lists the likeliest lines, each with its text and the values that a failing test had there.
+func whereToLook(state *event.State) (lines []string) {
+	if state.Location == nil {
+		return nil
+	}
+	for _, suspect := range lo.Slice(state.Location.Lines, 0, maxSuspectsNamed) {
+		line := fmt.Sprintf("look at %s in %s", suspect.Place, suspect.Function)
+		if content, ok := state.Content(state.Checkpoint, suspect.Path); ok {
+			text := lo.Slice(strings.Split(patch.Normalized(content.Text), "\n"), suspect.Line-1, suspect.Line)
+			line += fmt.Sprintf(": %.100s", strings.TrimSpace(strings.Join(text, "")))
+		}
+		lines = append(lines, line)
+		if len(suspect.Values) > 0 {
+			values := lo.Map(suspect.Values, func(value domain.Value, _ int) string { return value.Name + " = " + value.Repr })
+			lines = append(lines, "  "+strings.Join(values, ", "))
+		}
 	}
 	return lines
 }
