@@ -158,7 +158,7 @@ func (a *agent) answers(command event.Command, why event.Why) bool {
 // linger serves the person after the ending, until the run is opened again or they leave.
 func (a *agent) linger(ctx context.Context) error {
 	command, err := a.nextCommand(ctx)
-	if err == nil {
+	if err == nil && !a.obeyUpdate(ctx, command) {
 		a.runUntil = byMode
 		a.obey(ctx, command)
 	}

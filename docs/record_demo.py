@@ -29,7 +29,9 @@ PATIENCE = 120
 # Wait for a text, let the viewer read for some seconds, then press a key.
 STORY = [
     ("repair it", 2.0, "\r"),
-    ("a approve", 4.0, "t"),
+    ("a approve", 3.0, "C"),
+    ("hunks guilty", 4.0, "q"),
+    ("a approve", 1.5, "t"),
     ("Call stack", 1.2, "d"),
     ("part here", 3.0, "q"),
     ("a approve", 1.0, "a"),
@@ -139,7 +141,7 @@ def animate(frames: list[Frame]) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}"'
         ' font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="14.95">\n'
-        "<title>PatchPilot repairs a calculator</title>\n"
+        "<title>PatchPilot finds the slip in a refactoring, and mends it</title>\n"
         f"<style>#film{{animation:play {duration:.1f}s step-end infinite}}"
         f"@keyframes play{{{keyframes}}}</style>\n"
         f'<rect width="{width}" height="{height}" rx="8" fill="{PAPER}"/>\n'
@@ -148,5 +150,5 @@ def animate(frames: list[Frame]) -> str:
 
 
 if __name__ == "__main__":
-    flags = ["--policy", "search", "--theme", "dark", "--pace", "1.2s"]
+    flags = ["--policy", "search", "--theme", "dark", "--pace", "1.5s"]
     print(animate(record([sys.argv[1], "demo", *flags, *sys.argv[2:]])))

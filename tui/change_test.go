@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/agent"
+	"patchpilot/agent/event"
 	"patchpilot/tools/testkit"
 )
 
@@ -46,4 +48,45 @@ func TestARevertIsCalledARevert(t *testing.T) {
 	r.sees("Revert your change?", "━ Revert", "a approve the revert").press("a").sees("w write the revert", "!REPAIRED")
 	r.press("w").sees("REVERTED").press("q").exits(0)
 	r.holds("cart.py", fixedLine)
+}
+
+// fees has tests that a new FEE leaves out of date.
+var fees = map[string]string{
+	"fees.py": "FEE = 30\n\n\ndef charge(amount):\n    return amount + FEE if amount else 0\n\n\n" +
+		"def notice():\n    return f'Every payment that is made by card costs {FEE} cents more, from today on'\n",
+	"test_fees.py": `import pytest
+from fees import charge, notice
+
+
+@pytest.mark.parametrize("amount, want", [(0, 0), (100, 130)])
+def test_charge(amount, want):
+    assert charge(amount) == want
+
+
+def test_notice():
+    assert notice() == "Every payment that is made by card costs 30 cents more, from today on"
+    assert charge(30) == 60
+`,
+}
+
+func TestAnOutOfDateTestIsUpdatedOnlyWhenAskedApprovedAndWritten(t *testing.T) {
+	t.Parallel()
+	r := changed(t, fees, "fees.py", "30", "45", "--mode", "auto", "--apply")
+	r.sees("TEST OUT OF DATE?", "u update the test").press("u").sees("Test update", "passes 2, breaks 0", "a approve")
+	r.press("w").press("r").sees("u update the test").press("u").sees("a approve").press("a").sees("w write")
+	r.holds("test_fees.py", fees["test_fees.py"])
+	r.press("w").sees("The test update is written").press("q").exits(0)
+	r.holds("test_fees.py", strings.NewReplacer("130", "145", "30 cents", "45 cents", "60", "75").Replace(fees["test_fees.py"]))
+
+	trace, err := event.ReadTrace(r.trace)
+	testkit.Must(t, err)
+	_, err = agent.Undo(event.Fold(trace.Events))
+	testkit.Must(t, err)
+	r.holds("test_fees.py", fees["test_fees.py"])
+}
+
+func TestAProtectedTestIsNotUpdated(t *testing.T) {
+	t.Parallel()
+	r := changed(t, fees, "fees.py", "30", "45", "--protect", "test_fees.py")
+	r.sees("u update the test").press("u").sees("cannot be updated safely: test_fees.py is protected", "!a approve").press("q").exits(1)
 }

@@ -18,7 +18,7 @@ var bodies = map[string]Body{
 	"planned": Planned{}, "observed": Observed{}, "prompted": Prompted{}, "replied": Replied{},
 	"patched": Patched{}, "judged": Judged{}, "kept": Kept{}, "rolled_back": RolledBack{},
 	"paused": Paused{}, "continued": Continued{}, "commanded": Commanded{}, "recorded": Recorded{},
-	"ended": Ended{}, "written": Written{}, "resumed": Resumed{}, "closed": Closed{},
+	"ended": Ended{}, "updated": Updated{}, "written": Written{}, "resumed": Resumed{}, "closed": Closed{},
 }
 
 // Kind returns the name under which the event is stored.

@@ -42,6 +42,9 @@ const (
 	OpenFile  Verb = "open"   // Path
 	Record    Verb = "record" // Test
 	Write     Verb = "write"  // the checkpoint, to the project
+
+	// UpdateTests asks for new expected values. Approve, Reject and Write then apply to that update.
+	UpdateTests Verb = "update"
 )
 
 // Command is a person's instruction to the agent. One that does not fit the moment is dropped.

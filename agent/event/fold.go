@@ -224,7 +224,7 @@ func (s *State) rewind(number int) {
 	s.settle(WasReplaced, "")
 	// The agent puts a patch that was on trial at that moment on trial afresh, unless it was rejected.
 	s.Moment = s.Steps[number-1].Before
-	s.Trial, s.End, s.Pause, s.Recorded = 0, nil, nil, nil
+	s.Trial, s.End, s.Pause, s.Recorded, s.Update = 0, nil, nil, nil, nil
 	for i := number - 1; i < len(s.Steps); i++ {
 		s.Steps[i].Abandoned = true
 	}

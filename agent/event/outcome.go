@@ -69,7 +69,7 @@ func (s *State) ExitStatus() int {
 		return 130
 	case s.End.Ending == Errored:
 		return 2
-	case s.End.Ending == Succeeded:
+	case s.End.Ending == Succeeded, s.UpdateWritten() && s.Update.Tests.Green():
 		return 0
 	}
 	return 1

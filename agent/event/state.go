@@ -30,6 +30,7 @@ type State struct {
 	Pause    *Paused
 	End      *Ended
 	Recorded *Recorded
+	Update   *Updated
 	Written  *Written
 	Closed   bool
 

@@ -28,6 +28,10 @@ func (w *Workspace) Base() *Revision { return w.base }
 
 // Revise returns the base with changes. One made through a symlink is recorded under the file's real path.
 func (w *Workspace) Revise(changes []patch.Change) (*Revision, error) {
+	return w.revise(changes, w.CanEdit)
+}
+
+func (w *Workspace) revise(changes []patch.Change, allowed func(path string) error) (*Revision, error) {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(change patch.Change) bool { return patch.Same(change.Before, change.After) })
 	if len(changes) == 0 {
 		return w.base, nil
@@ -36,6 +40,9 @@ func (w *Workspace) Revise(changes []patch.Change) (*Revision, error) {
 	defer w.mu.Unlock()
 	next, modified := &Revision{Workspace: w, root: w.original}, w.nextEditTime()
 	for _, change := range changes {
+		if err := allowed(change.Path); err != nil {
+			return nil, err
+		}
 		if err := next.add(change, modified); err != nil {
 			return nil, err
 		}
@@ -79,9 +86,6 @@ func (r *Revision) Read(path string) ([]byte, error) {
 }
 
 func (r *Revision) add(change patch.Change, modified time.Time) error {
-	if err := r.Workspace.CanEdit(change.Path); err != nil {
-		return err
-	}
 	name, old, err := reach(r.root, change.Path)
 	if err != nil {
 		return err

@@ -22,6 +22,7 @@ type seen struct {
 	notes, hints, proposals int
 	pause                   *event.Paused
 	recorded                *event.Recorded
+	update                  *event.Updated
 	blame                   *domain.Blame
 	recording               bool // the person waits for a recording
 }
@@ -36,6 +37,11 @@ func (m *Model) react() {
 	if state.Pause != m.seen.pause && m.deciding() {
 		m.focusOn(detailPane)
 	}
+	if state.Update != m.seen.update && state.Update != nil {
+		m.notice = notice{}
+		m.focusOn(detailPane)
+	}
+	m.seen.update = state.Update
 	if m.seen.recording && state.Recorded != nil && state.Recorded != m.seen.recorded {
 		m.seen.recording, m.notice = false, notice{}
 		m.openRecording(state.Recorded)
@@ -70,6 +76,9 @@ func (m *Model) follow() {
 	switch patch := m.detail.Patch(); {
 	case patch != nil && patch.Len() > 0:
 		m.source.Follow(patch.Focus())
+	case snap.Update() != nil:
+		before, _ := pane.UpdateDiff(snap).Place()
+		m.source.Follow(before)
 	case m.detail.ShowsChange() && snap.Progress.Place.Path == "":
 		m.source.Follow(snap.Change().Guilty()[0].Place)
 	case !snap.Past && snap.Progress.Place.Path != "":

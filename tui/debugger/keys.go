@@ -24,7 +24,7 @@ var bindings ui.KeyMap[*Model]
 // The help lists the table that it is in, so the table cannot be its own initialiser.
 func init() {
 	bindings = ui.KeyMap[*Model]{
-		questionKeys, decisionKeys, endingKeys, runKeys, pastKeys, sourceKeys, replayKeys, listKeys,
+		questionKeys, decisionKeys, updateKeys, endingKeys, runKeys, pastKeys, sourceKeys, replayKeys, listKeys,
 		diffKeys, steeringKeys, ui.Moving[*Model](), screenKeys,
 	}
 }

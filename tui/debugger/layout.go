@@ -37,7 +37,7 @@ func (m *Model) layout() {
 		want.detailRows = m.detail.Prepare(width, m.Area.H >= roomy || m.zoomed, m.deciding())
 	}
 	// Only a diff, or the person's attention, is worth crowding the source for.
-	if m.patch() == nil && !want.change && m.focus != detailPane {
+	if m.patch() == nil && m.snapshot().Update() == nil && !want.change && m.focus != detailPane {
 		want.detailRows = min(want.detailRows, area.H/4)
 	}
 	m.rects = arrange(area, want)

@@ -176,6 +176,8 @@ func (m *Model) copy() {
 	what, content := "the step", text.Unstyled(pane.Transcript(snap.State, max(m.stepInView(), 1), text.Unwrapped))
 	if patch := m.patch(); m.focus == detailPane && patch != nil {
 		what, content = "the diff", patch.Unified()
+	} else if m.focus == detailPane && snap.Update() != nil {
+		what, content = "the diff", pane.UpdateDiff(snap).Unified()
 	} else if test := m.selectedTest(); m.focus == testsPane && test != nil {
 		what, content = "the test's result", text.Unstyled(m.tests.Report(test, text.Unwrapped))
 	} else if document := m.source.Document(); m.focus == sourcePane && document != nil {

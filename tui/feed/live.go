@@ -78,7 +78,8 @@ func (l *Live) due(next event.Event) time.Time {
 func asks(e event.Event) bool {
 	paused, isPause := e.Body.(event.Paused)
 	_, ended := e.Body.(event.Ended)
-	return ended || isPause && (paused.Why == event.ForApproval || paused.Why == event.ForAnswer)
+	update, isUpdate := e.Body.(event.Updated)
+	return ended || isUpdate && update.Tests != nil && !update.Approved || isPause && (paused.Why == event.ForApproval || paused.Why == event.ForAnswer)
 }
 
 // answered reports whether the next event's question is history, as it is in the past of a resumed run.

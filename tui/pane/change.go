@@ -107,7 +107,7 @@ func (g *guiltyHunks) content(snap Snapshot, options code.DiffOptions) content {
 // leadsWithChange reports whether a moment without a patch has nothing more pressing to show than the guilty change.
 func leadsWithChange(snap Snapshot) bool {
 	switch {
-	case len(snap.Change().Guilty()) == 0, snap.Thinking() != nil:
+	case len(snap.Change().Guilty()) == 0, snap.Thinking() != nil, snap.Update() != nil:
 		return false
 	case snap.Step.Blame != nil:
 		return true

@@ -26,7 +26,7 @@ type Detail struct {
 // subject identifies what is shown. The scrolling starts afresh when it changes.
 type subject struct {
 	proposal, step, calls int
-	whole                 bool
+	whole, update         bool
 }
 
 // Patch returns the patch that the pane shows at a moment, or nil.
@@ -34,10 +34,10 @@ func (p *Detail) Patch() *Patch {
 	snap := p.Snapshot()
 	proposal := snap.Proposal()
 	// A call that waits to be run comes first, if it has anything to show.
-	if snap.Waiting() && hasArguments(snap.Step) {
+	if snap.Waiting() && hasArguments(snap.Step) || snap.Update() != nil {
 		proposal = nil
 	}
-	next := subject{calls: len(snap.State.Calls)}
+	next := subject{calls: len(snap.State.Calls), update: snap.Update() != nil}
 	if proposal != nil {
 		next = subject{proposal: proposal.ID, whole: proposal.ID == snap.Accepted}
 	} else if snap.Step != nil {
@@ -94,6 +94,9 @@ func (p *Detail) Prepare(width int, roomy, choosing bool) int {
 		options.Context, gap = 3, []text.Line{nil}
 	}
 	switch {
+	case snap.Update() != nil:
+		p.content = updateContent(snap, options)
+		return len(p.content.rows)
 	case p.ShowsChange():
 		p.content = p.guilty.content(snap, options)
 		return len(p.content.rows)

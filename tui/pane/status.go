@@ -138,7 +138,7 @@ func endStatus(state *event.State, project string) Status {
 	case EndsInRevert(state):
 		return revertStatus(state, project)
 	case state.OutOfDate() && !state.Partial():
-		return Status{Badge: "TEST OUT OF DATE?", Ink: text.Warn, Message: cause}
+		return outOfDateStatus(state, project)
 	case IsWritten(state) && state.Repaired():
 		return Status{Badge: "WRITTEN", Ink: text.Good, Message: "The fix is written to " + cmp.Or(project, "the project") + "."}
 	case IsWritten(state) && state.Suggested():
