@@ -80,7 +80,8 @@ func (v *changeView) View() string {
 	box := ui.Box{Rect: v.Area, Focused: true, Title: "The change", About: v.change.Headline()}
 	width := box.Inner().W
 	account := text.Indent(v.change.Account(width - 2))
-	box.Head = append(account[:min(len(account), v.Area.H/3)], text.Repeat(text.Faint, '┄', width))
+	box.Head = account[:min(len(account), v.Area.H/3)]
+	box.Head = append(box.Head, text.Repeat(text.Faint, '┄', width))
 	rows, starts := v.diff.Rows(code.DiffOptions{Width: width, Context: 2, SideBySide: v.sideBySide})
 	if v.seeking {
 		v.viewport.YOffset, v.seeking = starts[v.diff.Selected], false

@@ -67,7 +67,7 @@ func (c Change) Banner(width, rows int) string {
 	if len(guilty) == 0 || rows < 1 {
 		return ""
 	}
-	place, culprit := guilty[0].Place.String(), "uncommitted"
+	place, culprit := guilty[0].String(), "uncommitted"
 	if len(guilty) > 1 {
 		place += fmt.Sprintf(" and %d more", len(guilty)-1)
 	}

@@ -8,7 +8,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/agent/event"
-	"patchpilot/tools"
 	"patchpilot/tools/domain"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -112,7 +111,7 @@ func outcome(snap Snapshot, step *event.Step) (sign, summary text.Line) {
 		return text.Of(text.Warn, "‖"), text.Of(text.Muted, step.Summary)
 	case step.Summary == string(event.Escalated) && snap.State.OutOfDate():
 		return text.Of(text.Warn, "?"), text.Of(text.Warn, "test out of date")
-	case step.Status == event.OK && step.Tool == tools.FinishTool && snap.State.Reverts():
+	case (step.Summary == string(event.Succeeded) || step.Summary == string(event.Escalated)) && snap.State.Reverts():
 		return text.Of(text.Warn, "?"), text.Of(text.Warn, "a revert")
 	case step.Summary == string(event.Escalated) && snap.State.Suggested():
 		return text.Of(text.Warn, "?"), text.Of(text.Warn, "a suggestion")

@@ -177,7 +177,15 @@ func (p *Tests) tally() text.Line {
 	}
 	return text.Separated(text.Of(text.Muted, ", "),
 		count(text.Bad, p.counts[failing], "fail"), count(text.Good, p.counts[passing]+p.counts[fixed], "pass"),
-		count(text.Good, p.counts[fixed], "fixed"), count(text.Muted, p.counts[skipped], "skipped"))
+		count(text.Good, p.counts[fixed], p.fixedWord()), count(text.Muted, p.counts[skipped], "skipped"))
+}
+
+// fixedWord describes a test that has stopped failing. Only a repair fixes one.
+func (p *Tests) fixedWord() string {
+	if snap := p.Snapshot(); snap.Update() != nil || IsRevert(snap.Proposal()) {
+		return "passing again"
+	}
+	return "fixed"
 }
 
 func (p *Tests) row(row testRow, width int) text.Line {
@@ -200,7 +208,7 @@ func (p *Tests) row(row testRow, width int) text.Line {
 			tag = text.Of(text.Bad|text.Bold, "broken")
 		}
 	case fixed:
-		tag = text.Of(text.Good|text.Bold, "fixed")
+		tag = text.Of(text.Good|text.Bold, p.fixedWord())
 	case skipped:
 		sign, tag = text.Of(text.Muted, "- "), text.Of(text.Muted, string(test.Outcome))
 	}

@@ -30,8 +30,9 @@ func UpdateDiff(snap Snapshot) *code.Diff {
 
 func updateContent(snap Snapshot, options code.DiffOptions) content {
 	verdict := snap.Update().Verdict
-	options.Choosing = false
-	rows, _ := UpdateDiff(snap).Rows(options)
+	diff := UpdateDiff(snap)
+	diff.Selected = -1
+	rows, _ := diff.Rows(options)
 	facts := slices.Concat(
 		text.Field("Passes", text.Good, testNames(verdict.Fixed), options.Width-2),
 		text.Field("Leaves", text.Warn, testNames(verdict.Remaining), options.Width-2))
@@ -50,7 +51,7 @@ func outOfDateStatus(state *event.State, project string) Status {
 		return Status{Badge: "TEST UPDATED", Ink: text.Good, Message: "The update was approved."}
 	case update != nil:
 		return Status{Badge: "YOUR CALL", Ink: text.Warn, Message: "Update " + domain.Count(len(update.Verdict.Fixed), "test") + "?",
-			doubts: []string{"The new values are what the code gives now. Only you know if they are right."}}
+			doubts: []string{"These values are what the code gives now, right or not."}}
 	}
 	return Status{Badge: "TEST OUT OF DATE?", Ink: text.Warn, Message: Sentence(state.End.Cause)}
 }
