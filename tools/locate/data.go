@@ -21,6 +21,7 @@ const (
 type dependencies struct {
 	files   *files
 	visited []*python.Module // by the test
+	inputs  []string         // the words of its strings
 	best    map[python.Definition]suspect
 }
 
@@ -28,7 +29,7 @@ type dependencies struct {
 // functions that made them at import. No test runs those lines, so coverage cannot.
 func (t *testRanking) scoreWhatIsRead() {
 	places, top, read := t.found.sorted(), t.found.top(), rank.Is("line/read")
-	deps := dependencies{files: t.files, best: map[python.Definition]suspect{}}
+	deps := dependencies{files: t.files, inputs: python.NameWords(strings.Join(lo.Keys(t.clues.Inputs), " ")), best: map[python.Definition]suspect{}}
 	deps.visited = lo.UniqMap(places, func(place domain.Place, _ int) *python.Module { return t.files.Module(place.Path) })
 	for _, place := range places {
 		module, found := t.files.Module(place.Path), t.found[place].with(read)
@@ -49,19 +50,56 @@ func (t *testRanking) scoreWhatIsRead() {
 func (deps *dependencies) follow(from *python.Module, read *python.Node, found suspect, depth int) {
 	// A function that a test calls is judged by its coverage; one that made data or decorates is not.
 	atImport := depth > 0 || read.Field == "decorator_list" || read.Parent.Field == "decorator_list"
+	if isReflected(read) && depth < deepestData {
+		if module := deps.files.ModuleNamed(from, read.DottedName()); module != nil {
+			deps.followMembers(module, module.Root, found, depth)
+		} else if name := read.Attr("id"); name == "self" || name == "cls" {
+			deps.followMembers(from, read.Enclosing(python.ClassDef), found, depth)
+		}
+	}
 	for _, d := range deps.files.Resolve(from, read, deps.visited) {
+		if d.Node.Is(python.ClassDef) && depth < deepestData && (isReflected(read) || depth > 0 && read.Parent.Is(python.Dict, python.List, python.Tuple)) {
+			deps.followMembers(d.Module, d.Node, found, depth)
+		}
 		if found.score <= deps.best[d].score || d.Node.Is(python.ClassDef) || d.Node.IsFunction() && !atImport || !deps.files.canEdit(d.Module.Path) {
 			continue
 		}
-		deps.best[d] = found
-		if depth == deepestData || d.Node.IsFunction() {
+		deps.suspect(d, found, depth)
+	}
+}
+
+// suspect notes a definition, and follows what it is made from.
+func (deps *dependencies) suspect(d python.Definition, found suspect, depth int) {
+	deps.best[d] = found
+	if depth == deepestData || d.Node.IsFunction() {
+		return
+	}
+	input := found.with(rank.Is("line/input-of-data"))
+	for n := range d.Node.All() {
+		if n.IsRead() {
+			deps.follow(d.Module, n, input, depth+1)
+		}
+	}
+}
+
+// isReflected reports whether the members of a value are read by a name that is computed.
+func isReflected(n *python.Node) bool {
+	callee := n.Parent.Child("func").Attr("id")
+	return n == n.Parent.Child("args") && (callee == "getattr" || callee == "vars") || n.Parent.Attr("attr") == "__dict__"
+}
+
+// followMembers suspects all the data of a class or a module, since the source does not say which
+// is read. Members that are named like the test's input come first.
+func (deps *dependencies) followMembers(module *python.Module, owner *python.Node, reader suspect, depth int) {
+	for _, member := range owner.List("body") {
+		names := member.BoundNames()
+		if !member.Is(python.Assign, python.AnnAssign) || len(names) == 0 || !deps.files.canEdit(module.Path) {
 			continue
 		}
-		input := found.with(rank.Is("line/input-of-data"))
-		for n := range d.Node.All() {
-			if n.IsRead() {
-				deps.follow(d.Module, n, input, depth+1)
-			}
+		named := python.WordOverlap(owner.Attr("name")+" "+names[0], deps.inputs) > 0
+		found := reader.with(rank.Is("line/by-computed-name"), rank.When(!named, "line/unlike-input"))
+		if d := (python.Definition{Module: module, Node: member}); found.score > deps.best[d].score {
+			deps.suspect(d, found, depth+1)
 		}
 	}
 }

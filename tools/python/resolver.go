@@ -89,7 +89,7 @@ func (r *Resolver) Resolve(in *Module, n *Node, among []*Module) []Definition {
 		inClass := n.Enclosing(ClassDef, FunctionDef, AsyncFunctionDef).Is(ClassDef)
 		return slices.DeleteFunc(r.Lookup(in, n.LastName()), func(d Definition) bool { return !inClass && d.Node.Parent.Is(ClassDef) })
 	}
-	if owner := r.moduleNamed(in, n.Child("value").DottedName()); owner != nil {
+	if owner := r.ModuleNamed(in, n.Child("value").DottedName()); owner != nil {
 		return r.Lookup(owner, n.LastName())
 	}
 	return Members(among, n.LastName())
@@ -147,8 +147,8 @@ func (r *Resolver) importedFrom(in *Module, statement *Node, submodule string) *
 	return r.Import(dotted)
 }
 
-// moduleNamed returns what a dotted name stands for, if it was imported as a module.
-func (r *Resolver) moduleNamed(in *Module, dotted string) *Module {
+// ModuleNamed returns what a dotted name stands for, if it was imported as a module.
+func (r *Resolver) ModuleNamed(in *Module, dotted string) *Module {
 	head, rest, _ := strings.Cut(dotted, ".")
 	for _, n := range in.Defined[head] {
 		for _, alias := range n.List("names") {

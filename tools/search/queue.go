@@ -65,7 +65,7 @@ func (r *run) revisionQueue(ctx context.Context) (*queue, error) {
 		return nil, err
 	}
 	q := r.newQueue(v, r.suspicions(), r.Tests.Repairable())
-	q.tried, q.again, q.ready = r.tried, &r.again, r.changeCandidates(ctx, v)
+	q.tried, q.again, q.ready = r.tried, &r.again, slices.Concat(r.changeCandidates(ctx, v), r.advisedCandidates(ctx, v))
 	for _, c := range r.again {
 		v.Module(c.site.Path) // now, since one that is first read after a cancellation is nil
 	}

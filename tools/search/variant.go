@@ -107,7 +107,11 @@ func (v *variant) sources(yield func(path, text string) bool) {
 		if v.code.Workspace.IsTest(path) {
 			continue
 		}
-		if data, err := v.code.Read(path); err == nil && !yield(path, string(data)) {
+		data, err := v.code.Read(path)
+		if slices.ContainsFunc(v.baseEdits(), func(edit domain.Edit) bool { return edit.Path == path }) && v.Module(path) != nil {
+			data = []byte(v.Module(path).Text)
+		}
+		if err == nil && !yield(path, string(data)) {
 			return
 		}
 	}

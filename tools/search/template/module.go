@@ -16,6 +16,7 @@ type module struct {
 	step  string // one level of indentation
 
 	imported    []string
+	aliases     []*python.Node            // of its imports, at any depth
 	definitions []*python.Node            // every def and class, at any depth
 	named       map[string]*python.Node   // the first of each name
 	texts       []*python.Node            // its strings, docstrings aside
@@ -63,7 +64,7 @@ func (m *module) note(n *python.Node) {
 		owner := n.Child("value").LastName()
 		m.attributes[owner] = appendNew(m.attributes[owner], n.Attr("attr"))
 	case n.Is(python.Alias):
-		m.imported = appendNew(m.imported, n.BoundNames()[0])
+		m.imported, m.aliases = appendNew(m.imported, n.BoundNames()[0]), append(m.aliases, n)
 	case n.IsFunction(), n.Is(python.ClassDef):
 		m.definitions = append(m.definitions, n)
 		m.named[n.Attr("name")] = cmp.Or(m.named[n.Attr("name")], n)

@@ -38,7 +38,7 @@ type Sink interface {
 }
 
 // template generates one kind of fix, for a whole statement or for each of its nodes.
-type template[F func(site) | func(site, *python.Node)] struct {
+type template[F func(site) | func(site, *python.Node) | func(*adviser)] struct {
 	id       string
 	generate F
 }
@@ -71,6 +71,7 @@ var nodeTemplates = []template[func(site, *python.Node)]{
 	{"string", changeString}, {"format", changeFormat}, {"pattern", changePattern}, {"flag", changeMatching},
 	{"entry", addEntry}, {"type", addType}, {"member", addMember}, {"replace", replaceText},
 	{"bind-now", bindNow}, {"compare-each", compareWithEach}, {"round-up", roundUp}, {"enumerate", numberItems},
+	{"encoding", changeEncoding},
 }
 
 // Project is the code in which fixes are sought, with what its failing tests give away.
