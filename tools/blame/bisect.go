@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/git"
 	"patchpilot/tools/pytest/warm"
@@ -26,7 +28,12 @@ func (f *finder) bisect(ctx context.Context) (*git.Commit, []string, error) {
 		}
 		most *= mostCommits
 	}
+	// To take back only the lines that the tests run is quicker, and works where they import something newer.
 	guilty, fixed, err := f.bisectLine(ctx, "HEAD", until, most)
+	if err == nil && guilty == nil {
+		f.wholeStates = true
+		guilty, fixed, err = f.bisectLine(ctx, "HEAD", until, most)
+	}
 	// A merge only brings in what some commit of its branch did, if that branch fails by itself.
 	for err == nil && guilty != nil && len(guilty.Parents) > 1 {
 		branch, err := f.tryCommit(ctx, guilty.Parents[1])
@@ -68,7 +75,7 @@ func (f *finder) bisectLine(ctx context.Context, from, until string, most int) (
 		switch {
 		case len(result.Fixed) > 0:
 			far, fixed = next, result.Fixed
-		case fixed == nil && !f.failsAsToday(result):
+		case fixed == nil && !f.failsAsToday(commits[next].Parents[0], result):
 			far = next
 		default:
 			bad = next
@@ -82,16 +89,27 @@ func (f *finder) bisectLine(ctx context.Context, from, until string, most int) (
 
 func (f *finder) tryCommit(ctx context.Context, commit string) (warm.Result, error) {
 	then, err := f.stateAt(ctx, commit)
-	if err != nil || len(then.undoable()) == 0 {
+	if err != nil {
 		return warm.Result{}, err
 	}
-	results, err := f.try(ctx, then.undoable())
+	hunks := then.undoable()
+	if !f.wholeStates {
+		hunks = f.run(hunks)
+	}
+	if len(hunks) == 0 {
+		return warm.Result{}, nil
+	}
+	results, err := f.try(ctx, hunks)
 	if err != nil {
 		return warm.Result{}, err
 	}
 	return results[0], nil
 }
 
-func (f *finder) failsAsToday(result warm.Result) bool {
-	return result.Message == "" || strings.HasPrefix(result.Message, f.test(f.failing[0]).Exception)
+// failsAsToday says no for a commit that lacks the module in which the test ends, since today's stood in for it.
+func (f *finder) failsAsToday(commit string, result warm.Result) bool {
+	test := f.test(f.failing[0])
+	ended := lo.MaxBy(slices.DeleteFunc(f.coverage.Lines(test.ID), func(place domain.Place) bool { return !slices.Contains(f.paths, place.Path) }),
+		func(a, b domain.Place) bool { return f.coverage.LastStep(test.ID, a) > f.coverage.LastStep(test.ID, b) })
+	return !slices.Contains(f.states[commit].added, ended.Path) && (result.Message == "" || strings.HasPrefix(result.Message, test.Exception))
 }

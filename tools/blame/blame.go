@@ -34,11 +34,12 @@ type Request struct {
 
 type finder struct {
 	Request
-	repository *git.Repository
-	coverage   *warm.Coverage
-	failing    []string
-	paths      []string         // the files that could matter to those tests
-	states     map[string]state // by commit
+	repository  *git.Repository
+	coverage    *warm.Coverage
+	failing     []string
+	paths       []string         // the files that could matter to those tests
+	states      map[string]state // by commit
+	wholeStates bool             // bisection takes back all of a commit's differences, not only those that the tests run
 }
 
 // Find never fails for want of history: the result's Note says what was missing.
@@ -69,9 +70,9 @@ func (f *finder) find(ctx context.Context) (found *domain.Blame, err error) {
 	if len(found.Tests) > 0 {
 		return f.explain(ctx, found, "HEAD", ""), nil
 	}
-	_, found.Updated = f.testsChanged(ctx, "HEAD", "")
+	found.Updated = f.testsChanged(ctx, "HEAD", nil)
 	// A new test of new code has no past. The slip is then likeliest in the lines of the change that it runs.
-	if found.Updated && f.Since == "" && slices.ContainsFunc(found.Hunks, f.isRun) {
+	if found.Updated && f.Since == "" && len(f.run(found.Hunks)) > 0 {
 		found.Note, found.Crashes = "the failing tests are new or changed, and run the uncommitted change", f.crashes(ctx)
 		return found, nil
 	}
@@ -151,8 +152,7 @@ func (f *finder) explain(ctx context.Context, found *domain.Blame, good, commit 
 		drift.Before, drift.After = drift.After, drift.Before
 		found.Drifts = append(found.Drifts, drift)
 	}
-	anyTest, failingTest := f.testsChanged(ctx, good, commit)
-	found.Updated, found.Crashes = anyTest || failingTest, f.crashes(ctx)
+	found.Updated, found.Crashes = f.testsChanged(ctx, good, guilty), f.crashes(ctx)
 	if !found.Crashes && len(found.Tests) == len(f.failing) {
 		found.Intent = f.intent(ctx, found, good, commit)
 		found.OnlyRevert = change.Read(ctx, f.Code, found).LeavesNothingToMend(ctx)

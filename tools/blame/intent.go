@@ -3,10 +3,11 @@ package blame
 import (
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
@@ -14,18 +15,28 @@ import (
 	"patchpilot/tools/python"
 )
 
-// testsChanged reports whether a change touches any test, and whether the file of a failing one has been touched since.
-func (f *finder) testsChanged(ctx context.Context, good, commit string) (anyTest, failingTest bool) {
-	differ := func(commit string, files []string) bool {
-		files = slices.DeleteFunc(files, func(file string) bool { return !strings.HasSuffix(file, ".py") || !f.Code.Workspace.IsTest(file) })
-		before, after := f.changedBetween(ctx, good, commit, files)
-		return !maps.Equal(before, after)
+// testsChanged reports whether a test that fails, or one that runs some hunks, has been written or changed since a commit.
+func (f *finder) testsChanged(ctx context.Context, good string, hunks []domain.Hunk) bool {
+	ids := domain.IDs(f.Tests.Repairable())
+	for _, hunk := range hunks {
+		ids = append(ids, f.coverage.Tests(hunk.Path, hunk.Line, hunk.Line+max(strings.Count(hunk.New, "\n"), 1)-1)...)
 	}
-	var failing []string
-	for _, id := range f.failing {
-		failing = append(failing, pytest.FileOf(id))
-	}
-	return differ(commit, f.coverage.Imported()), differ("", failing)
+	files := lo.Filter(lo.Uniq(lo.Map(ids, func(id string, _ int) string { return pytest.FileOf(id) })), func(file string, _ int) bool { return f.Code.Workspace.IsTest(file) })
+	before, after := f.changedBetween(ctx, good, "", files)
+	wanted := lo.Keyify(ids)
+	return slices.ContainsFunc(f.Tests.Results, func(test domain.Test) bool {
+		file := pytest.FileOf(test.ID)
+		if _, bears := wanted[test.ID]; !bears || before[file] == after[file] {
+			return false
+		}
+		now, err := f.Code.Parser.Parse(ctx, after[file])
+		if err != nil || now.Root == nil || test.Cause == domain.Collection {
+			return true
+		}
+		// A case may come from a table anywhere in the file.
+		def := now.Root.StatementAt(test.Place.Line)
+		return def == nil || test.Outcome == domain.Failed && strings.HasSuffix(test.ID, "]") || !strings.Contains(before[file], now.Source(def))
+	})
 }
 
 // crashes reports whether the source ends a failing test in a way that no raise or assert of its own asks for.

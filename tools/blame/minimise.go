@@ -24,11 +24,13 @@ func (f *finder) minimise(ctx context.Context, hunks []domain.Hunk) (guilty []do
 	}
 	f.Progress(domain.Progress{Text: "undoing hunks, to find the guilty ones"})
 	// One hunk that the tests run is the usual answer, and the cheapest to try.
-	run, notRun := lo.FilterReject(hunks, func(hunk domain.Hunk, _ int) bool { return f.isRun(hunk) })
+	run := f.run(hunks)
 	singles := func(hunks []domain.Hunk) [][]domain.Hunk { return lo.Chunk(hunks[:min(len(hunks), mostSingles)], 1) }
-	byFile := lo.PartitionBy(hunks, func(hunk domain.Hunk) string { return hunk.Path })
-	rounds := [][][]domain.Hunk{singles(run), {hunks}}
+	rounds := [][][]domain.Hunk{singles(run), {run}, {hunks}}
 	for _, round := range rounds {
+		if len(round) == 0 || len(round[0]) == 0 {
+			continue
+		}
 		results, err := f.try(ctx, round...)
 		if err != nil {
 			return nil, nil, err
@@ -48,11 +50,12 @@ func (f *finder) minimise(ctx context.Context, hunks []domain.Hunk) (guilty []do
 	}
 	// Hunks of one file often need each other, so whole files are left out first, and then one hunk may do.
 	if len(guilty) > 1 {
+		byFile := lo.PartitionBy(guilty, func(hunk domain.Hunk) string { return hunk.Path })
 		if byFile, err = reduce(byFile, func(files [][]domain.Hunk) (bool, error) { return willDo(lo.Flatten(files)) }); err != nil {
 			return nil, nil, err
 		}
 		guilty = lo.Flatten(byFile)
-		for _, one := range singles(lo.Intersect(guilty, notRun)) {
+		for _, one := range singles(lo.Without(guilty, run...)) {
 			if enough, _ := willDo(one); enough {
 				return one, fixed, ctx.Err()
 			}
@@ -86,6 +89,10 @@ func (f *finder) withCallees(guilty, all []domain.Hunk) []domain.Hunk {
 		}
 	}
 	return guilty
+}
+
+func (f *finder) run(hunks []domain.Hunk) []domain.Hunk {
+	return lo.Filter(hunks, func(hunk domain.Hunk, _ int) bool { return f.isRun(hunk) })
 }
 
 // isRun reports whether a failing test runs a hunk's lines, or the line on either side of them.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
@@ -218,21 +220,17 @@ func spellArguments(call *python.Node, s signature, values map[string]string) st
 	return "(" + strings.Join(arguments, ", ") + ")"
 }
 
-// editsAt spells spots as edits. Of two that overlap, the later one is made.
-func editsAt(spots []spot) []domain.Edit {
-	slices.SortStableFunc(spots, func(a, b spot) int { return b.start - a.start })
-	before, after, limit := map[string]string{}, map[string]string{}, map[string]int{}
-	for _, s := range spots {
-		if _, begun := before[s.path]; !begun {
-			before[s.path], after[s.path], limit[s.path] = s.file.Text, s.file.Text, len(s.file.Text)
+// editsAt spells spots as edits. Of two that overlap, the outer one is made.
+func editsAt(spots []spot) (edits []domain.Edit) {
+	for _, inFile := range lo.PartitionBy(spots, func(s spot) string { return s.path }) {
+		slices.SortStableFunc(inFile, func(a, b spot) int { return a.start - b.start })
+		var splices []patch.Splice
+		for _, s := range inFile {
+			if len(splices) == 0 || splices[len(splices)-1].End <= s.start {
+				splices = append(splices, patch.Splice{Start: s.start, End: s.end, Text: s.text})
+			}
 		}
-		if s.end <= limit[s.path] {
-			after[s.path], limit[s.path] = after[s.path][:s.start]+s.text+after[s.path][s.end:], s.start
-		}
-	}
-	var edits []domain.Edit
-	for _, path := range slices.Sorted(maps.Keys(before)) {
-		edits = append(edits, patch.Edits(path, before[path], after[path])...)
+		edits = append(edits, patch.LineEdits(inFile[0].path, inFile[0].file.Text, splices)...)
 	}
 	return edits
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
@@ -199,19 +201,19 @@ func (c *Change) LeavesNothingToMend(ctx context.Context) bool {
 	}
 	differences := python.Diff(pairs[0].After.Root, pairs[0].Before.Root)
 	onlyDeletes := !slices.ContainsFunc(differences, func(d python.Difference) bool { return len(d.New) > 0 })
-	return (isSmall(differences) || onlyDeletes) && c.Undoes(ctx, undo)
+	return (isOneToken(differences) || onlyDeletes) && c.Undoes(ctx, undo)
 }
 
-func isSmall(differences []python.Difference) bool {
+// isOneToken reports whether all that differs is an operator, a name or a literal.
+func isOneToken(differences []python.Difference) bool {
 	if len(differences) != 1 {
 		return false
 	}
-	d, count := differences[0], 0
-	if len(d.Old) == 1 && len(d.New) == 1 && slices.EqualFunc(d.Old[0].Children, d.New[0].Children, python.Same) {
-		return true // another operator or attribute
-	}
-	for _, n := range slices.Concat(d.Old, d.New) {
-		count += len(slices.Collect(n.All()))
-	}
-	return count <= smallEdit
+	d := differences[0]
+	return len(d.Old) == 1 && len(d.New) == 1 && slices.EqualFunc(d.Old[0].Children, d.New[0].Children, python.Same)
+}
+
+func isSmall(differences []python.Difference) bool {
+	size := func(n *python.Node) int { return len(slices.Collect(n.All())) }
+	return isOneToken(differences) || len(differences) == 1 && lo.SumBy(slices.Concat(differences[0].Old, differences[0].New), size) <= smallEdit
 }

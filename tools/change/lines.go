@@ -96,18 +96,27 @@ func (l line) likest(others []line, most int) []line {
 type swap struct {
 	old, new string
 	undone   string // the line with the old run back
+	size     int    // how many tokens that takes out
 }
 
 func (l line) swapsFrom(was line) []swap {
 	var swaps []swap
-	for _, run := range lcs.DiffLines(was.tokens, l.tokens) {
+	runs := lcs.DiffLines(was.tokens, l.tokens)
+	for _, run := range runs { // a slip may stand right beside a change that is meant
+		if length := run.End - run.Start; length > 1 && length == run.ReplEnd-run.ReplStart {
+			for i := range length {
+				runs = append(runs, lcs.Diff{Start: run.Start + i, End: run.Start + i + 1, ReplStart: run.ReplStart + i, ReplEnd: run.ReplStart + i + 1})
+			}
+		}
+	}
+	for _, run := range runs {
 		oldStart, oldEnd := was.span(run.Start, run.End)
 		start, end := l.span(run.ReplStart, run.ReplEnd)
 		old, undone := was.text[oldStart:oldEnd], was.text[oldStart:oldEnd]
 		if run.ReplStart == 0 && run.End < len(was.tokens) && run.ReplEnd < len(l.tokens) { // the space is then after the run
 			undone, end = was.text[oldStart:was.starts[run.End]], l.starts[run.ReplEnd]
 		}
-		swaps = append(swaps, swap{strings.TrimSpace(old), strings.TrimSpace(l.text[start:end]), l.text[:start] + undone + l.text[end:]})
+		swaps = append(swaps, swap{strings.TrimSpace(old), strings.TrimSpace(l.text[start:end]), l.text[:start] + undone + l.text[end:], run.ReplEnd - run.ReplStart})
 	}
 	return swaps
 }

@@ -73,12 +73,8 @@ func (g *generator) restoreTokens() {
 	for _, now := range added[:min(len(added), mostLinesPaired)] {
 		for i, was := range now.likest(g.removed, 2) {
 			about := rank.Join(innocent(now.hunk), rank.When(i > 0, "old-token/second-likest"))
-			swaps := now.swapsFrom(was)
-			for _, swap := range swaps {
-				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.undone)}, about)
-			}
-			if whole := patch.Indent(now.text) + strings.TrimLeft(g.renamed(now.hunk.Path, was.text), " \t"); len(swaps) > 1 && whole != now.text {
-				g.offer("old-token", "write the line as it was", []domain.Edit{now.replacedBy(whole)}, about, rank.Is("old-token/whole-line"))
+			for _, swap := range now.swapsFrom(was) {
+				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.undone)}, about, rank.Log("old-token/size", float64(max(swap.size, 1))))
 			}
 		}
 	}

@@ -14,7 +14,7 @@ type Blame struct {
 	Hunks  []Hunk  `json:"hunks,omitempty"`  // the whole change to the source, in order, if it bears on the failure
 	// Tests fail, and pass without the guilty hunks.
 	Tests []string `json:"tests,omitempty"`
-	// Updated says that tests were written or changed along with the change, and so state its intent.
+	// Updated says that tests of the change were written or changed since the good state, and so state its intent.
 	Updated bool `json:"updated,omitempty"`
 	// Crashes says that the source raises an error that none of its lines asks for, which nobody means.
 	Crashes bool `json:"crashes,omitempty"`

@@ -31,7 +31,7 @@ func Weakness(files []source.Pair, guilty *change.Change, renames ...domain.Rena
 }
 
 func dropsCode(e edit) string {
-	for _, kinds := range [][]python.Kind{{python.Raise, python.Assert}, {python.Call}, {python.Assign, python.AugAssign, python.AnnAssign, python.Delete}, {python.For, python.While, python.With, python.Try}, {python.Return, python.Yield, python.YieldFrom, python.Break, python.Continue}} {
+	for _, kinds := range [][]python.Kind{{python.Raise, python.Assert}, {python.Call}, {python.Subscript}, {python.Assign, python.AugAssign, python.AnnAssign, python.Delete}, {python.For, python.While, python.With, python.Try}, {python.Return, python.Yield, python.YieldFrom, python.Break, python.Continue}} {
 		if n := e.lost(kinds...); n != nil && !isPlaceholder(n) {
 			return "drops " + quote(e.Before, n)
 		}

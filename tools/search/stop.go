@@ -71,7 +71,7 @@ func (rule *stopRule) hasOutlasted(s *survivor) bool {
 	since := rule.progress.tried - max(s.foundAt, rule.opened)
 	switch {
 	case s.isSound():
-		return since >= mostAfterSound+s.foundAt/4 || since >= leastAfterFind && rule.queue.frontier < s.score/6
+		return since >= mostAfterSound+s.foundAt/4 || since >= leastAfterFind && rule.queue.frontier < min(s.score, 1)/6
 	case s.Complete:
 		return since >= mostAfterWeak || since >= leastAfterFind && rule.queue.frontier < s.score/200
 	case s.independent:

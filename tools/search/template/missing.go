@@ -105,7 +105,7 @@ func (s site) firstValues(name string) []term {
 			values = append(values, s.term(value).with(is("define/as-elsewhere")))
 		}
 	}
-	for _, value := range slices.Concat(s.emptyValues(), s.variables, s.builtTerms(), s.nearby(s.statement, isValue)) {
+	for _, value := range slices.Concat(s.emptyValues(), s.variables, s.builtTerms(), s.nearby(s.statement, func(n *python.Node) bool { return isValue(n) && !n.IsStatement() })) {
 		values = append(values, value.with(s.scope.kindOfName(name).fit(value.kind), kinship("define/kinship", name, value.text)))
 	}
 	for _, v := range s.operands() {

@@ -19,6 +19,8 @@ func changeVariable(s site, n *python.Node) {
 	switch {
 	case s.isBlamedNone(n):
 		replaced = is("name/for-blamed-none")
+	case n.Is(python.Name) && !stored && s.crashedHere() && s.clues.Lack(name):
+		replaced = is("name/for-undefined")
 	case stored:
 		replaced = is("name/for-target")
 	case isReceiver(n):
