@@ -36,7 +36,7 @@ func (r *run) advisedCandidates(ctx context.Context, v *variant) (candidates []c
 		r.doubtUntested(ctx, fixes)
 		candidates = append(lo.Map(fixes, func(fix template.Advised, _ int) candidate {
 			at := &site{Place: domain.Place{Path: fix.Edits[0].Path, Line: fix.Edits[0].Line}, score: 1, delay: 1}
-			return candidate{site: at, fix: fix.Fix, own: fix.Edits, score: fix.Score, delay: 1}
+			return candidate{site: at, fix: fix.Fix, own: fix.Edits, score: fix.Score, delay: 1, patience: 1}
 		}), candidates...)
 
 		var err error

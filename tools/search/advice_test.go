@@ -35,6 +35,16 @@ def show(x, *, linebreak="", label="", quiet=False):
     return f"{label}{x}{linebreak}"
 
 
+def total(*parts):
+    if isinstance(parts[0], list):
+        raise TypeError("Number expected, got a list. Did you mean to say total(1, 2)?")
+    return sum(parts)
+
+
+def raw(text):
+    return [text]
+
+
 def period(unit):
     if unit == "M":
         raise ValueError("'M' is no longer supported. Please use 'ME' instead.")
@@ -46,6 +56,11 @@ class Dial:
 
     def isLive(self):
         raise DeprecationWarning("isLive() is deprecated, get the ready attribute instead")
+
+    def send(self, order):
+        if isinstance(order, str):
+            raise TypeError(f"{order!r} should be explicitly declared as raw({order!r})")
+        return order
 
     def readings(self):
         return [1]
@@ -66,6 +81,12 @@ var errorsThatAdvise = map[string]struct {
 	}},
 	"one error behind another": {check: "f() == 60", files: map[string]string{
 		"shop.py": "from gauge import period, scale\ndef f():\n    return scale(period(«'M'¦'ME'»), «times¦factor»=2) + dict(times=0)['times']\n",
+	}},
+	"items for a list": {check: "f() == 3", files: map[string]string{
+		"shop.py": "from gauge import total\ndef f():\n    return total(«[1, 2]¦1, 2»)\ndef g(a):\n    return total(«[a]¦a»), sum([a])\n",
+	}},
+	"a string that must be wrapped": {check: "f() == ['go']", files: map[string]string{
+		"shop.py": "from gauge import Dial«¦, raw»\ndef f():\n    return Dial().send(«'go'¦raw('go')»)\n",
 	}},
 	"a method that is now an attribute": {check: "f() is True", files: map[string]string{
 		"shop.py": "import gauge\ndef f():\n    return gauge.Dial().«isLive()¦ready»\n",

@@ -7,6 +7,7 @@ import (
 	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
 	"patchpilot/tools/pytest/warm"
+	"patchpilot/tools/search/template"
 )
 
 const (
@@ -106,6 +107,9 @@ func (r *run) startBatch(ctx context.Context, q *queue) *batch {
 		if len(a.edits) > 0 && r.allows(a.edits) && r.compiles(ctx, q, a) {
 			a.first = r.firstTests(q, c)
 			b.attempts = append(b.attempts, a)
+		}
+		if len(b.attempts) > 0 && c.score > template.MaxPrior && len(q.page) > 0 && q.page[0].score <= template.MaxPrior {
+			break // what an error calls for should not wait for guesses
 		}
 	}
 	if len(b.attempts) == 0 {

@@ -6,6 +6,7 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
+	"patchpilot/tools/search/template"
 )
 
 // When to stop is counted in candidates, so that runs repeat on a busy machine too.
@@ -70,6 +71,8 @@ func (rule *stopRule) isUnlikely() bool {
 func (rule *stopRule) hasOutlasted(s *survivor) bool {
 	since := rule.progress.tried - max(s.foundAt, rule.opened)
 	switch {
+	case s.isSound() && s.score > 2*template.MaxPrior:
+		return true // an error called for it, and all that is of like rank was in its batch
 	case s.isSound():
 		return since >= mostAfterSound+s.foundAt/4 || since >= leastAfterFind && rule.queue.frontier < min(s.score, 1)/6
 	case s.Complete:

@@ -9,6 +9,7 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
+	"patchpilot/tools/search/template"
 )
 
 const bySearch = "search"
@@ -47,7 +48,7 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 		base := in.variant.base
 		s.By, s.Idea, s.Weakness = base.By, base.Idea+", and "+s.Idea, cmp.Or(base.Weakness, s.Weakness)
 		s.Renames = slices.Concat(base.Renames, s.Renames)
-		s.score, s.parts = base.score*min(s.score, 1)/2, base.parts+1
+		s.score, s.parts = min(base.score, template.MaxPrior)*min(s.score, 1)/2, base.parts+1
 	}
 	return s
 }

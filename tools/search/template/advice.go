@@ -26,7 +26,7 @@ type Advised struct {
 
 // readers each know one kind of error, and cost nothing for any other.
 var readers = []template[func(*adviser)]{
-	{"advice", followAdvice}, {"installed", consultInstalled}, {"cycle", breakCycle},
+	{"advice", followAdvice}, {"call-form", followCallForm}, {"installed", consultInstalled}, {"cycle", breakCycle},
 	{"await-all", awaitEverywhere}, {"enum-format", formatEnumsByValue}, {"optional-field", defaultOptionalFields},
 }
 
@@ -133,7 +133,8 @@ func (a *adviser) culprits(words ...string) (uses []use) {
 	if len(a.test.Frames) == 0 {
 		return a.nodesNear(words...)
 	}
-	crash := a.test.Frames[len(a.test.Frames)-1]
+	// A compiled library's frames have relative paths, and look like the project's.
+	crash, _, _ := lo.FindLastIndexOf(a.test.Frames, func(frame domain.Frame) bool { return strings.HasSuffix(frame.Path, ".py") })
 	if m := a.file(crash.Path); m != nil {
 		statement := m.Root.StatementAt(crash.Line)
 		for n := range statement.All() {

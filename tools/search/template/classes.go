@@ -14,6 +14,7 @@ import (
 
 var (
 	enumMember   = regexp.MustCompile(`\b([A-Z]\w*)\.([A-Za-z]\w*)`)
+	diffLine     = regexp.MustCompile(`(?m)^E +[-+] .*`)
 	invalidModel = regexp.MustCompile(`validation errors? for (\w+)`)
 	optionalType = regexp.MustCompile(`^(?:\w+\.)?(?:Optional\[|Union\[.*\bNone\]$)|\| *None$|^None *\|`)
 )
@@ -22,7 +23,7 @@ var (
 // str or a number was formatted as its value.
 func formatEnumsByValue(a *adviser) {
 	var shown []string
-	for _, text := range python.StringLiteral.FindAllString(a.test.Message, -1) {
+	for _, text := range slices.Concat(python.StringLiteral.FindAllString(a.test.Message, -1), diffLine.FindAllString(a.test.Detail, -1)) {
 		for _, match := range enumMember.FindAllStringSubmatch(text, -1) {
 			shown = appendNew(shown, match[1])
 		}

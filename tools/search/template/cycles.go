@@ -9,7 +9,9 @@ import (
 	"patchpilot/tools/python"
 )
 
-func isCircular(message string) bool { return strings.Contains(message, "circular import") }
+func isCircular(message string) bool {
+	return strings.Contains(message, "circular import") || strings.Contains(message, "partially initialized")
+}
 
 // breakCycle puts off one of the imports that lead round in a circle, the last first.
 func breakCycle(a *adviser) {

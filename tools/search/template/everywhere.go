@@ -41,16 +41,9 @@ func (a *adviser) renameKeyword(subject use, name string) (w draft) {
 	return w
 }
 
-// replaceArgument also follows a keyword into the other functions of the same library.
+// replaceArgument keeps to one callee, since another may still want the old value.
 func (a *adviser) replaceArgument(subject use, value string) (w draft) {
-	library := func(u use) string { return topOf(a.identity(u)) }
-	keyword, places := subject.node.Parent.Attr("arg"), a.alike(subject)
-	if keyword != "" && library(subject) != "" {
-		places = append(places, lo.Filter(a.nodesNear(keyword), func(u use, _ int) bool {
-			return isString(u.node) && u.name() == subject.name() && u.node.Parent.Attr("arg") == keyword && library(u) == library(subject) && !u.isFallback()
-		})...)
-	}
-	for _, u := range places {
+	for _, u := range a.alike(subject) {
 		w.add(u.module, over(u.node, strings.Replace(u.Source(u.node), u.name(), value, 1)))
 	}
 	return w

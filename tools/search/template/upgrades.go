@@ -32,9 +32,7 @@ func (a *adviser) follow(text string) bool {
 	subjects := a.subjectsOf(advice)
 	for _, subject := range subjects {
 		for i, instead := range advice.Instead {
-			if old := subject.name(); old != instead {
-				a.offer("use "+instead+" for "+old+", as the error says", a.replaced(subject, instead, text), choiceAfter(i))
-			}
+			a.offer("use "+instead+" for "+subject.name()+", as the error says", a.replaced(subject, instead, text), choiceAfter(i))
 		}
 	}
 	return len(subjects) > 0
@@ -101,6 +99,7 @@ func (a *adviser) replaced(subject use, instead, text string) draft {
 		name = ownerOf(old) + "." + name
 	case strings.Contains(text, head+"."+python.LastPart(old)) && !strings.HasPrefix(old, head+"."): // the error's own short name for the owner
 		name = ownerOf(old) + "." + rest
+	case python.LastPart(name) == python.LastPart(old), strings.Contains(text, name+"("):
 	case a.inspect(pytest.Query{Owner: name, Name: python.LastPart(old)}).Found: // it names only the new module
 		name += "." + python.LastPart(old)
 	}
