@@ -10,7 +10,6 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/search/rank"
 	"patchpilot/tools/search/template"
@@ -51,9 +50,9 @@ func (r *run) advisedCandidates(ctx context.Context, v *variant) (candidates []c
 }
 
 // inspector asks each question once. One that cannot be answered gives no advice.
-func (r *run) inspector(ctx context.Context) func(pytest.Query) pytest.Installed {
-	answers := map[string]pytest.Installed{}
-	return func(query pytest.Query) pytest.Installed {
+func (r *run) inspector(ctx context.Context) func(domain.Query) domain.Installed {
+	answers := map[string]domain.Installed{}
+	return func(query domain.Query) domain.Installed {
 		key := fmt.Sprintf("%q", query)
 		if _, known := answers[key]; !known {
 			answers[key], _ = r.pool.Inspect(ctx, query)

@@ -148,7 +148,7 @@ func TestAnErrorLeadsToOnePatchForItsCause(t *testing.T) {
 			found, err := search.New(pool).Run(t.Context(), search.Request{Code: code, Tests: &run.Tests})
 			testkit.Must(t, err)
 			if len(found.Survivors) == 0 {
-				t.Fatalf("nothing survived of %+v", run.Tests.Failing())
+				t.Fatalf("nothing survived of %+v", run.Failing())
 			}
 			best := &found.Survivors[0]
 			got, err := code.Edited(t.Context(), best.Edits)

@@ -10,7 +10,6 @@ import (
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
-	"patchpilot/tools/pytest"
 	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
@@ -34,7 +33,7 @@ var readers = []template[func(*adviser)]{
 type adviser struct {
 	*Project
 	test     domain.Test
-	inspect  func(pytest.Query) pytest.Installed
+	inspect  func(domain.Query) domain.Installed
 	mayEdit  func(path string) bool
 	parsed   map[string]*module
 	template string
@@ -42,7 +41,7 @@ type adviser struct {
 }
 
 // Advise returns the fixes that the errors of some tests call for, likeliest first. A test need have no frames.
-func (p *Project) Advise(failing []domain.Test, mayEdit func(path string) bool, inspect func(pytest.Query) pytest.Installed) []Advised {
+func (p *Project) Advise(failing []domain.Test, mayEdit func(path string) bool, inspect func(domain.Query) domain.Installed) []Advised {
 	a := &adviser{Project: p, inspect: inspect, mayEdit: mayEdit, parsed: map[string]*module{}}
 	for _, a.test = range lo.Slice(lo.UniqBy(failing, func(test domain.Test) string { return test.Message }), 0, mostErrors) {
 		for _, reader := range readers {

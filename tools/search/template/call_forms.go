@@ -6,7 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"patchpilot/tools/pytest"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/python"
 )
 
@@ -52,7 +52,7 @@ func (a *adviser) unpackLists(callee use) {
 // wrapStrings takes the function from whichever of the file's libraries has it.
 func (a *adviser) wrapStrings(callee use, function string) {
 	for _, library := range lo.Uniq(lo.Map(a.libraries(callee.name()), func(name string, _ int) string { return topOf(name) })) {
-		if !a.inspect(pytest.Query{Owner: library, Name: function}).Found {
+		if !a.inspect(domain.Query{Owner: library, Name: function}).Found {
 			continue
 		}
 		var w draft

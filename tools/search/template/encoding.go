@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/python"
 )
 
@@ -23,7 +24,13 @@ func changeEncoding(s site, n *python.Node) {
 		s.replace(n, atom(strings.TrimPrefix(s.Source(n), "b")), "write it as text", is("encoding/literal"))
 	case s.isWrappable(n) || n.Is(python.JoinedStr):
 		s = s.with(when(n.Field != "args" && !n.Parent.Is(python.Keyword), "encoding/not-argument"))
-		s.replace(n, s.term(n).then(".encode()"), "encode the text")
-		s.replace(n, s.term(n).then(".decode()"), "decode the bytes")
+		s = s.with(when(n.Is(python.Call) && ownerKinds[n.LastName()] == text, "encoding/after-text-method"))
+		for _, method := range []string{"encode", "decode"} {
+			s.renames = nil
+			if n.Is(python.Call) { // to a diff of trees, the method takes the place of the callee
+				s.renames = []domain.Rename{{Old: n.LastName(), New: method}}
+			}
+			s.replace(n, s.term(n).then("."+method+"()"), method+" it, as the error asks")
+		}
 	}
 }

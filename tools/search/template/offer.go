@@ -66,7 +66,7 @@ func (s site) emit(idea string, splices []Splice) {
 			return
 		}
 	}
-	s.sink.Take(Fix{Template: s.template, Idea: idea, Splices: splices, Features: rank.Join(is(s.template), s.features), Weakness: s.weakness})
+	s.sink.Take(Fix{Template: s.template, Idea: idea, Splices: splices, Features: rank.Join(is(s.template), s.features), Weakness: s.weakness, Renames: s.renames})
 	if s.node != nil && len(splices) == 1 {
 		s.offerAtClones(idea, splices[0])
 	}

@@ -30,6 +30,7 @@ type site struct {
 	features features // of every fix that is offered here
 	score    float64  // of those and of the template
 	weakness string
+	renames  []domain.Rename
 }
 
 func (p *Project) site(path string, statement *python.Node, sink Sink) site {

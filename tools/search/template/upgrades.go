@@ -7,8 +7,8 @@ import (
 
 	"github.com/samber/lo"
 
+	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/pytest"
 	"patchpilot/tools/python"
 )
 
@@ -46,7 +46,7 @@ func (a *adviser) subjectsOf(advice failure.Advice) []use {
 		near = append(slices.Clone(advice.Words), instead[:(len(instead)+1)/2])
 	}
 	culprits := lo.Filter(a.culprits(near...), func(u use, _ int) bool {
-		return u.name() != "" && !(u.node.Is(python.Name) && a.qualified(u) == "")
+		return u.name() != "" && (!u.node.Is(python.Name) || a.qualified(u) != "")
 	})
 	for _, isSubject := range []func(name string) bool{
 		func(name string) bool { return slices.Contains(advice.Quoted, name) },
@@ -100,7 +100,7 @@ func (a *adviser) replaced(subject use, instead, text string) draft {
 	case strings.Contains(text, head+"."+python.LastPart(old)) && !strings.HasPrefix(old, head+"."): // the error's own short name for the owner
 		name = ownerOf(old) + "." + rest
 	case python.LastPart(name) == python.LastPart(old), strings.Contains(text, name+"("):
-	case a.inspect(pytest.Query{Owner: name, Name: python.LastPart(old)}).Found: // it names only the new module
+	case a.inspect(domain.Query{Owner: name, Name: python.LastPart(old)}).Found: // it names only the new module
 		name += "." + python.LastPart(old)
 	}
 	return a.requalify(map[string]string{old: onlyIf(negated, "-") + name})
@@ -130,7 +130,7 @@ func consultInstalled(a *adviser) {
 
 func (a *adviser) findName(subject use, class string) {
 	name, old := subject.name(), a.qualified(subject)
-	query := pytest.Query{Name: name, Owner: ownerOf(old)}
+	query := domain.Query{Name: name, Owner: ownerOf(old)}
 	if old == "" {
 		if query = a.queryOfClass(class, name); query.Name == "" {
 			return
@@ -160,19 +160,19 @@ func (a *adviser) findName(subject use, class string) {
 }
 
 // queryOfClass asks about a member of a library's class, or of the one from which a class of the project derives.
-func (a *adviser) queryOfClass(class, name string) pytest.Query {
+func (a *adviser) queryOfClass(class, name string) domain.Query {
 	for _, u := range a.nodesNear("class " + class) {
 		if !u.node.Is(python.ClassDef) || u.node.Attr("name") != class {
 			continue
 		}
 		for _, base := range u.node.List("bases") {
 			if owner := a.qualified(use{u.module, base}); owner != "" {
-				return pytest.Query{Name: name, Owner: owner}
+				return domain.Query{Name: name, Owner: owner}
 			}
 		}
-		return pytest.Query{}
+		return domain.Query{}
 	}
-	return pytest.Query{Name: name, Class: class, Imports: a.libraries(name)}
+	return domain.Query{Name: name, Class: class, Imports: a.libraries(name)}
 }
 
 // findKeyword offers the parameters of the callee that the call does not pass yet.
@@ -206,12 +206,12 @@ const (
 func (a *adviser) parametersOf(callee use, spelt string) []string {
 	name := callee.node.LastName()
 	if dotted := a.qualified(callee); dotted != "" {
-		return a.inspect(pytest.Query{Owner: ownerOf(dotted), Name: python.LastPart(dotted)}).Parameters
+		return a.inspect(domain.Query{Owner: ownerOf(dotted), Name: python.LastPart(dotted)}).Parameters
 	}
 	if !callee.node.Is(python.Attribute) || a.defines(name) {
 		return nil
 	}
-	return a.inspect(pytest.Query{Class: python.LastPart(ownerOf(spelt)), Name: name, Imports: a.libraries(name)}).Parameters
+	return a.inspect(domain.Query{Class: python.LastPart(ownerOf(spelt)), Name: name, Imports: a.libraries(name)}).Parameters
 }
 
 // findInProject imports a name from the file of the project that now defines it.

@@ -1,4 +1,4 @@
-"""Say what the installed packages have in the place of a name. See pytest.Query and Installed."""
+"""Say what the installed packages have in the place of a name. See domain.Query and Installed."""
 
 from __future__ import annotations
 
