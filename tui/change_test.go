@@ -12,6 +12,7 @@ import (
 	"patchpilot/agent"
 	"patchpilot/agent/event"
 	"patchpilot/tools/testkit"
+	"patchpilot/tui/plain"
 )
 
 // changed starts a repair of files that were committed, and of which one has been edited since.
@@ -80,7 +81,11 @@ func TestAnOutOfDateTestIsUpdatedOnlyWhenAskedApprovedAndWritten(t *testing.T) {
 
 	trace, err := event.ReadTrace(r.trace)
 	testkit.Must(t, err)
-	_, err = agent.Undo(event.Fold(trace.Events))
+	state := event.Fold(trace.Events)
+	if result := plain.Result(state); result != "test updated" {
+		t.Errorf("the run is listed as %q", result)
+	}
+	_, err = agent.Undo(state)
 	testkit.Must(t, err)
 	r.holds("test_fees.py", fees["test_fees.py"])
 }

@@ -150,10 +150,26 @@ func straysFromChange(f Facts) string {
 
 // mayCrossIntent knows that to the old tests, a change that was meant looks just like a slip.
 func mayCrossIntent(f Facts) string {
-	if f.Change == nil || !f.Change.MayBeMeant() || f.Candidate != nil && f.Candidate.Standing.FromChange {
+	switch {
+	case f.Change == nil || !f.Change.MayBeMeant():
 		return ""
+	case f.Candidate == nil || !f.Candidate.Standing.FromChange:
+		return "Nothing shows that the change was not meant, and the patch is not drawn from the old text, so it may work against it."
+	case swapsConstant(f):
+		return "It puts back the old value of a constant, and nothing shows that the new one was not meant."
 	}
-	return "Nothing shows that the change was not meant, and the patch is not drawn from the old text, so it may work against it."
+	return ""
+}
+
+func swapsConstant(f Facts) bool {
+	for _, e := range editsOf(f.Files, nil) {
+		for old, fresh := range e.swaps {
+			if old.Is(python.Constant) && fresh.Is(python.Constant) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // changesOtherResults leaves out the mending of a guilty change, which puts back results that passing tests had before.

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/python"
@@ -134,6 +135,22 @@ func TestWhatTheSearchLearnedBearsOnTheGrade(t *testing.T) {
 			Drifts: c.drifts, Flags: c.flags, Bypassed: c.bypassed, Untested: c.untested})
 		if got.Strength != c.want || !strings.Contains(got.Reason, c.says) {
 			t.Errorf("%s: got %+v, want %s for %q", name, got, c.want, c.says)
+		}
+	}
+}
+
+func TestAnOldConstantIsNotPutBackAgainstAChangeThatMayBeMeant(t *testing.T) {
+	read := reader(t)
+	guilty := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Guilty: true}}}}
+	found := &domain.Search{Survivors: []domain.Candidate{{Standing: domain.Standing{Score: 1, Merit: 1, FromChange: true}}}}
+	for code, want := range map[string]domain.Strength{
+		"formats = {'sql': «\"'{}'\"¦'{}'»}\n": domain.Moderate,
+		"late = days > «30¦14»\n":              domain.Moderate,
+		"late = days «<¦>» 14\n":               domain.Strong,
+	} {
+		got := evidence.Grade(evidence.Facts{Files: read(code), Change: guilty, Search: found, Candidate: &found.Survivors[0]})
+		if got.Strength != want {
+			t.Errorf("%s: got %+v, want %s", code, got, want)
 		}
 	}
 }

@@ -20,6 +20,8 @@ func Result(state *event.State) string {
 	switch {
 	case state.End == nil:
 		return "cut short"
+	case state.UpdateWritten():
+		return "test updated"
 	case state.Repaired() && state.Reverts():
 		return "reverted"
 	case state.Repaired():
@@ -90,6 +92,9 @@ func findings(state *event.State) []string {
 	var lines []string
 	if fixed := state.Fixed(); state.Partial() {
 		lines = append(lines, "fixed: "+domain.Few(fixed))
+	}
+	if state.UpdateWritten() {
+		return stillFailing(state.Update.Tests)
 	}
 	if state.End != nil && state.End.Ending != event.Aborted {
 		lines = append(lines, stillFailing(state.CheckpointTests)...)
