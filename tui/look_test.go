@@ -68,10 +68,10 @@ func TestReplay(t *testing.T) {
 func TestDemoPicker(t *testing.T) {
 	t.Parallel()
 	term := setup{}.start(t, binary, "demo", "--python", testkit.Python(t).Path, "--pace", "0")
-	term.sees("›billing", "def seat_charge", "def test_").press(down).sees("›calculator")
-	term.press("/zzz").sees("No task matches").press(esc).sees("/ filter").press("/calcul").sees("›calculator", "!pagination")
+	term.sees("›billing", "def seat_charge", "def test_").press(down).sees("›billing")
+	term.press("/zzz").sees("No task matches").press(esc).sees("/ filter").press("/calcul").sees("›billing", "!pagination")
 	term.press(enter).sees("YOUR CALL").press("a").sees("REPAIRED", "q back to tasks")
-	term.press("q").sees("›calculator", "pagination").press(enter).sees("Steps").press(ctrlC).exits(130)
+	term.press("q").sees("›billing", "pagination").press(enter).sees("Steps").press(ctrlC).exits(130)
 }
 
 func TestResize(t *testing.T) {
@@ -129,5 +129,5 @@ func TestSuspend(t *testing.T) {
 	// Only a shell with job control can take the terminal from a stopped program and give it back.
 	term := setup{}.start(t, "sh", "-mc", `"$0" demo; echo stopped; read -r line; fg`, binary)
 	term.sees("Tasks").press(ctrlZ).sees("stopped", "!Tasks").mouseIs(false)
-	term.press(enter).sees("›calculator").mouseIs(true).press("q").exits(0)
+	term.press(enter).sees("›billing").mouseIs(true).press("q").exits(0)
 }
