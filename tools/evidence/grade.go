@@ -201,8 +201,11 @@ func hasRival(f Facts) string {
 		return ""
 	}
 	own := f.Candidate.Standing
+	// Code that passed the tests before outranks any edit that merely passes them now.
+	restores := own.FromChange && f.Change != nil && len(f.Change.Guilty()) > 0
 	rivals := slices.DeleteFunc(slices.Clone(f.Search.Survivors), func(rival domain.Candidate) bool {
-		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) || own.Inputs > 0 && own.Differs[rival.ID] == ""
+		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) ||
+			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && !rival.Standing.FromChange
 	})
 	// Two arithmetic operators agree only by a coincidence of the tests' numbers, as 2 + 2 and 2 * 2 do.
 	tied := swapsOperator(f) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {

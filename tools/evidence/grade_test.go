@@ -154,3 +154,16 @@ func TestAnOldConstantIsNotPutBackAgainstAChangeThatMayBeMeant(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheOldTextRivalsAPatchFromTheOldText(t *testing.T) {
+	guilty := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Guilty: true}}}}
+	for fromChange, want := range map[bool]domain.Strength{false: domain.Strong, true: domain.Moderate} {
+		found := &domain.Search{Survivors: []domain.Candidate{
+			{ID: "own", Standing: domain.Standing{Score: 1, Merit: 1, FromChange: true}},
+			{ID: "rival", Edits: []domain.Edit{{New: "a % b"}}, Standing: domain.Standing{Merit: 1, FromChange: fromChange}},
+		}}
+		if got := evidence.Grade(evidence.Facts{Change: guilty, Search: found, Candidate: &found.Survivors[0]}); got.Strength != want {
+			t.Errorf("rival from the change = %t: got %+v, want %s", fromChange, got, want)
+		}
+	}
+}
