@@ -46,6 +46,9 @@ const (
 	likeRank = 0.5
 )
 
+// manyResults is how many different wrong results a patch must mend before chance is no explanation.
+const manyResults = 5
+
 // LeastScore returns the score that a candidate needs, as a rule, to reach a grade.
 func LeastScore(grade domain.Strength) float64 {
 	return map[domain.Strength]float64{domain.Strong: common, domain.Moderate: unusual}[grade]
@@ -235,8 +238,8 @@ func swapsOperator(f Facts) bool {
 	return false
 }
 
-// isUncommon makes one exception. A line that crashes whenever it runs is wrong for certain, and then
-// the only edit of it that passes is likely to be right, however rare its kind.
+// isUncommon makes two exceptions for the only edit that passes, however rare its kind. A line that crashes
+// whenever it runs is wrong for certain; and chance does not give many different results that tests expect.
 func isUncommon(f Facts) string {
 	c := f.Candidate
 	if c == nil || c.Standing.Score < unusual || c.Standing.Score >= common {
@@ -245,7 +248,10 @@ func isUncommon(f Facts) string {
 	crashesThere := lo.EveryBy(f.Fixed, func(test domain.Test) bool {
 		return failure.Crashed(test) && len(test.Frames) > 0 && test.Frames[len(test.Frames)-1].Place == domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
 	})
-	if crashesThere && len(f.Fixed) == c.Standing.Covering && len(c.Edits) == 1 && len(f.Search.Survivors) == 1 {
+	wrongResults := lo.UniqBy(lo.Reject(f.Fixed, func(test domain.Test, _ int) bool { return failure.Crashed(test) }),
+		func(test domain.Test) string { return test.Message })
+	alone := len(c.Edits) == 1 && len(f.Search.Survivors) == 1
+	if alone && (crashesThere && len(f.Fixed) == c.Standing.Covering || len(wrongResults) >= manyResults) {
 		return ""
 	}
 	return "It is not a common kind of fix for that place."

@@ -167,3 +167,16 @@ func TestOnlyTheOldTextRivalsAPatchFromTheOldText(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUncommonEditIsStrongOnlyIfItMendsManyDifferentResults(t *testing.T) {
+	for results, want := range map[string]domain.Strength{"1 2 3 4 5": domain.Strong, "1 2 3 4": domain.Moderate, "1 1 1 1 1 1": domain.Moderate} {
+		var fixed []domain.Test
+		for result := range strings.FieldsSeq(results) {
+			fixed = append(fixed, domain.Test{Exception: "AssertionError", Message: "assert 0 == " + result})
+		}
+		found := &domain.Search{Survivors: []domain.Candidate{{Edits: []domain.Edit{{}}, Standing: domain.Standing{Score: 0.02, Merit: 1}}}}
+		if got := evidence.Grade(evidence.Facts{Fixed: fixed, Search: found, Candidate: &found.Survivors[0]}); got.Strength != want {
+			t.Errorf("expecting %s: got %+v, want %s", results, got, want)
+		}
+	}
+}
