@@ -68,10 +68,10 @@ func TestReplay(t *testing.T) {
 func TestDemoPicker(t *testing.T) {
 	t.Parallel()
 	term := setup{}.start(t, binary, "demo", "--python", testkit.Python(t).Path, "--pace", "0")
-	term.sees("›billing", "def seat_charge", "def test_").press(down).sees("›billing")
-	term.press("/zzz").sees("No task matches").press(esc).sees("/ filter").press("/calcul").sees("›billing", "!pagination")
+	term.sees("›billing", "def seat_charge", "def test_").press(down).sees("›calculator")
+	term.press("/zzz").sees("No task matches").press(esc).sees("/ filter").press("/calcul").sees("›calculator", "!pagination")
 	term.press(enter).sees("YOUR CALL").press("a").sees("REPAIRED", "q back to tasks")
-	term.press("q").sees("›billing", "pagination").press(enter).sees("Steps").press(ctrlC).exits(130)
+	term.press("q").sees("›calculator", "pagination").press(enter).sees("Steps").press(ctrlC).exits(130)
 }
 
 func TestResize(t *testing.T) {
