@@ -38,6 +38,20 @@ func (f Facts) renames() []domain.Rename {
 	return f.Candidate.Renames
 }
 
+func (f Facts) hasGuiltyChange() bool { return f.Change != nil && len(f.Change.Guilty()) > 0 }
+
+// swapsWithin reports whether a node of one of the kinds gives way to another of its own kind.
+func (f Facts) swapsWithin(kinds ...python.Kind) bool {
+	for _, e := range editsOf(f.Files, nil) {
+		for old, fresh := range e.swaps {
+			if old.Is(kinds...) && old.Kind == fresh.Kind {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
 const (
 	common  = 0.05
@@ -158,26 +172,15 @@ func mayCrossIntent(f Facts) string {
 		return ""
 	case f.Candidate == nil || !f.Candidate.Standing.FromChange:
 		return "Nothing shows that the change was not meant, and the patch is not drawn from the old text, so it may work against it."
-	case swapsConstant(f):
+	case f.swapsWithin(python.Constant):
 		return "It puts back the old value of a constant, and nothing shows that the new one was not meant."
 	}
 	return ""
 }
 
-func swapsConstant(f Facts) bool {
-	for _, e := range editsOf(f.Files, nil) {
-		for old, fresh := range e.swaps {
-			if old.Is(python.Constant) && fresh.Is(python.Constant) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // changesOtherResults leaves out the mending of a guilty change, which puts back results that passing tests had before.
 func changesOtherResults(f Facts) string {
-	if len(f.Drifts) == 0 || f.Change != nil && len(f.Change.Guilty()) > 0 {
+	if len(f.Drifts) == 0 || f.hasGuiltyChange() {
 		return ""
 	}
 	drift := f.Drifts[0]
@@ -205,13 +208,13 @@ func hasRival(f Facts) string {
 	}
 	own := f.Candidate.Standing
 	// Code that passed the tests before outranks any edit that merely passes them now.
-	restores := own.FromChange && f.Change != nil && len(f.Change.Guilty()) > 0
+	restores := own.FromChange && f.hasGuiltyChange()
 	rivals := slices.DeleteFunc(slices.Clone(f.Search.Survivors), func(rival domain.Candidate) bool {
 		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) ||
 			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && !rival.Standing.FromChange
 	})
 	// Two arithmetic operators agree only by a coincidence of the tests' numbers, as 2 + 2 and 2 * 2 do.
-	tied := swapsOperator(f) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {
+	tied := f.swapsWithin(python.BinOp, python.AugAssign) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {
 		return rival.Idea == f.Candidate.Idea && rival.Edits[0].Old == f.Candidate.Edits[0].Old
 	})
 	if len(rivals) == 0 || !tied && lo.SumBy(rivals, func(rival domain.Candidate) float64 { return rival.Standing.Merit }) < likeRank*own.Merit {
@@ -225,17 +228,6 @@ func hasRival(f Facts) string {
 		return fmt.Sprintf("The tests also accept %s, and the two could not be compared on new inputs.", spelt)
 	}
 	return fmt.Sprintf("The tests also accept %s, which answers %s differently.", spelt, own.Differs[rivals[0].ID])
-}
-
-func swapsOperator(f Facts) bool {
-	for _, e := range editsOf(f.Files, nil) {
-		for old, fresh := range e.swaps {
-			if old.Is(python.BinOp, python.AugAssign) && old.Kind == fresh.Kind {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // isUncommon makes two exceptions for the only edit that passes, however rare its kind. A line that crashes
