@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -125,6 +126,9 @@ func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool)
 	var state *event.State
 	var err error
 	output := plain.Output{Stdout: os.Stdout, Stderr: os.Stderr, JSON: f.JSON, ToTerminal: isTerminal(os.Stdout), Throwaway: demo}
+	if f.Summary == "-" {
+		output.Stdout = io.Discard
+	}
 	if config.Attended {
 		options := f.options()
 		options.Demo = demo
@@ -133,6 +137,9 @@ func (f sessionFlags) watch(ctx context.Context, config agent.Config, demo bool)
 		}
 	} else {
 		state, err = output.Follow(link, stop)
+	}
+	if unwritten := f.writeSummary(state); unwritten != nil {
+		err = unwritten
 	}
 	if err == nil && f.Apply && state.Repaired() && len(state.InProject().Changes) == 0 {
 		err = notRepaired // the write was refused, and a warning has said why

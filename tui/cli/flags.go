@@ -151,9 +151,17 @@ type sessionFlags struct {
 	Break []string   `group:"screen" placeholder:"AT" sep:"none" help:"Stop at a tool, at a file, or at a regression. Repeatable."`
 	Apply bool       `group:"project" help:"Write an accepted patch to the project."`
 	Keep  positive   `group:"screen" setting:"user" name:"keep-mb" default:"200" placeholder:"N" help:"Megabytes of past runs to keep (${default})."`
+
+	Summary string `group:"screen" placeholder:"FILE" help:"Write a JSON summary of the run there. With -, it takes the diff's place on stdout."`
 }
 
+func (f sessionFlags) onScreen() bool { return f.Summary != "-" && f.outputFlags.onScreen() }
+
+// mode also checks the flags that cannot go together.
 func (f sessionFlags) mode() (event.Mode, error) {
+	if err := f.checkSummary(); err != nil {
+		return "", err
+	}
 	switch {
 	case f.onScreen() && f.Mode == "":
 		return event.ApproveMode, nil

@@ -132,7 +132,10 @@ func problemWith(trace *event.Trace) error {
 	return nil
 }
 
-type exportCommand struct{ runArg }
+type exportCommand struct {
+	runArg
+	Format string `enum:"markdown,json,github" default:"markdown" help:"A page for a pull request (markdown), the summary for scripts (json), or annotations for GitHub Actions (github)."`
+}
 
 func (c *exportCommand) Run() error {
 	trace, err := c.read()
@@ -142,6 +145,22 @@ func (c *exportCommand) Run() error {
 	if trace.Altered > 0 {
 		return problemWith(trace)
 	}
-	_, err = fmt.Print(plain.Markdown(event.Fold(trace.Events)))
+	switch state := event.Fold(trace.Events); c.Format {
+	case "json":
+		err = plain.NewReport(state).Write(os.Stdout)
+	case "github":
+		_, err = fmt.Print(plain.Annotations(plain.NewReport(state), inWorkspace(state.Project)))
+	default:
+		_, err = fmt.Print(plain.Markdown(state))
+	}
 	return err
+}
+
+// inWorkspace returns a project's folder as seen from the checkout of a GitHub Actions job, or "".
+func inWorkspace(project string) string {
+	checkout, _ := filepath.EvalSymlinks(os.Getenv("GITHUB_WORKSPACE"))
+	if folder, err := filepath.Rel(checkout, project); err == nil && filepath.IsLocal(folder) {
+		return folder
+	}
+	return ""
 }

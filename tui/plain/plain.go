@@ -1,4 +1,5 @@
-// Package plain shows a run without a screen: as lines of text, as JSON Lines or as Markdown.
+// Package plain shows a run without a screen: as lines of text, JSON Lines, a JSON summary, Markdown
+// or the annotations of GitHub Actions.
 package plain
 
 import (

@@ -144,11 +144,14 @@ func whereToLook(state *event.State) (lines []string) {
 		}
 		lines = append(lines, line)
 		if len(suspect.Values) > 0 {
-			values := lo.Map(suspect.Values, func(value domain.Value, _ int) string { return value.Name + " = " + value.Repr })
-			lines = append(lines, "  "+strings.Join(values, ", "))
+			lines = append(lines, "  "+valuesOf(suspect))
 		}
 	}
 	return lines
+}
+
+func valuesOf(suspect domain.Suspect) string {
+	return strings.Join(lo.Map(suspect.Values, func(value domain.Value, _ int) string { return value.Name + " = " + value.Repr }), ", ")
 }
 
 func evidence(proposal event.Proposal) (lines []string) {
