@@ -42,6 +42,9 @@ func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *domain
 func (box *Toolbox) facts(ctx context.Context, now Situation, edits []domain.Edit, fixed []string) evidence.Facts {
 	guilty := change.Read(ctx, now.Checkpoint, now.Blame)
 	facts := evidence.Facts{Change: guilty, Undoes: guilty.Undoes(ctx, edits)}
+	if now.Location != nil {
+		facts.Suspects = len(now.Location.Lines)
+	}
 	for _, edit := range edits {
 		if guilty != nil && !guilty.Explains(ctx, edit) {
 			facts.Unexplained = &edit

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"patchpilot/tools/domain"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
@@ -91,6 +92,13 @@ func (c *Change) Explains(ctx context.Context, edit domain.Edit) bool {
 	altered := c.alteredNames()
 	return altered[function.Attr("name")] || slices.ContainsFunc(linesOf(&domain.Hunk{}, edit.Old+"\n"+edit.New), func(l line) bool {
 		return slices.ContainsFunc(l.tokens, func(token string) bool { return altered[token] })
+	})
+}
+
+// Wrote reports whether an edit replaces only lines that the change added.
+func (c *Change) Wrote(edit domain.Edit) bool {
+	return edit.Old != "" && slices.ContainsFunc(c.Hunks, func(hunk domain.Hunk) bool {
+		return hunk.Path == edit.Path && hunk.Line <= edit.Line && edit.Line+patch.LineCount(edit.Old) <= hunk.Line+patch.LineCount(hunk.New)
 	})
 }
 

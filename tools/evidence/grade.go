@@ -11,7 +11,6 @@ import (
 
 	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
-	"patchpilot/tools/failure"
 	"patchpilot/tools/python"
 	"patchpilot/tools/source"
 )
@@ -23,6 +22,7 @@ type Facts struct {
 	Undoes      bool              // the patch takes that change back
 	Unexplained *domain.Edit      // one of its edits for which that change gives no reason
 	Fixed       []domain.Test     // as they failed before the patch
+	Suspects    int               // how many lines the fault could be on
 	Flags       []string          // the gate's doubts
 	Drifts      []domain.Drift    // what passing tests compute differently
 	Bypassed    []domain.Place    // statements that no test runs any more
@@ -40,6 +40,11 @@ func (f Facts) renames() []domain.Rename {
 
 func (f Facts) hasGuiltyChange() bool { return f.Change != nil && len(f.Change.Guilty()) > 0 }
 
+// isInChange reports whether history points at the patch's lines, so that they were not found by trial alone.
+func (f Facts) isInChange() bool {
+	return f.Candidate != nil && f.Change != nil && (f.Candidate.Standing.FromChange || lo.EveryBy(f.Candidate.Edits, f.Change.Wrote))
+}
+
 // swapsWithin reports whether a node of one of the kinds gives way to another of its own kind.
 func (f Facts) swapsWithin(kinds ...python.Kind) bool {
 	for _, e := range editsOf(f.Files, nil) {
@@ -52,21 +57,8 @@ func (f Facts) swapsWithin(kinds ...python.Kind) bool {
 	return false
 }
 
-// Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
-const (
-	common  = 0.05
-	unusual = 0.01
-	// likeRank is the share of a patch's merit from which its rivals together are as good a guess.
-	likeRank = 0.5
-)
-
-// manyResults is how many different wrong results a patch must mend before chance is no explanation.
-const manyResults = 5
-
-// LeastScore returns the score that a candidate needs, as a rule, to reach a grade.
-func LeastScore(grade domain.Strength) float64 {
-	return map[domain.Strength]float64{domain.Strong: common, domain.Moderate: unusual}[grade]
-}
+// likeRank is the share of a patch's merit from which its rivals together are as good a guess.
+const likeRank = 0.5
 
 // rules are in order of gravity. A doubt keeps a patch at or below the rule's grade.
 var rules = []struct {
@@ -74,9 +66,9 @@ var rules = []struct {
 	doubt func(Facts) string
 }{
 	{domain.Weak, flagged}, {domain.Weak, doesLess}, {domain.Weak, takesUnrelatedName}, {domain.Weak, passesByChance},
-	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent},
+	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent}, {domain.Moderate, needsManySlips},
 	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, lacksTests},
-	{domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
+	{domain.Moderate, overturnsAcceptedCode}, {domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
 }
 
 // Grade applies the rules.
@@ -143,21 +135,6 @@ func takesUnrelatedName(f Facts) string {
 	return ""
 }
 
-func passesByChance(f Facts) string {
-	if f.Candidate == nil {
-		return ""
-	}
-	switch standing := f.Candidate.Standing; {
-	case standing.Entangled:
-		return "Tests that run the same code still fail, so it may pass the others by luck."
-	case standing.Score < unusual:
-		return "It is an unusual edit, found among so many that it may pass by chance."
-	case standing.Score < common && standing.Parts > 1:
-		return fmt.Sprintf("It joins %d edits, and among so many combinations one may pass by chance.", standing.Parts)
-	}
-	return ""
-}
-
 func straysFromChange(f Facts) string {
 	if f.Unexplained == nil {
 		return ""
@@ -176,6 +153,14 @@ func mayCrossIntent(f Facts) string {
 		return "It puts back the old value of a constant, and nothing shows that the new one was not meant."
 	}
 	return ""
+}
+
+// needsManySlips knows that a change which takes several edits to pass is more often unfinished than wrong.
+func needsManySlips(f Facts) string {
+	if f.Change == nil || f.Candidate == nil || f.Candidate.Standing.Parts < 2 || !f.Candidate.Standing.FromChange {
+		return ""
+	}
+	return "It puts back old text and needs another edit too, so the change may be unfinished and not wrong."
 }
 
 // changesOtherResults leaves out the mending of a guilty change, which puts back results that passing tests had before.
@@ -207,11 +192,11 @@ func hasRival(f Facts) string {
 		return ""
 	}
 	own := f.Candidate.Standing
-	// Code that passed the tests before outranks any edit that merely passes them now.
+	// Code that passed the tests before outranks any edit that merely passes them now, or drops new work.
 	restores := own.FromChange && f.hasGuiltyChange()
 	rivals := slices.DeleteFunc(slices.Clone(f.Search.Survivors), func(rival domain.Candidate) bool {
 		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) ||
-			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && !rival.Standing.FromChange
+			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && (!rival.Standing.FromChange || rival.Weakness != "")
 	})
 	// Two arithmetic operators agree only by a coincidence of the tests' numbers, as 2 + 2 and 2 * 2 do.
 	tied := f.swapsWithin(python.BinOp, python.AugAssign) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {
@@ -228,23 +213,4 @@ func hasRival(f Facts) string {
 		return fmt.Sprintf("The tests also accept %s, and the two could not be compared on new inputs.", spelt)
 	}
 	return fmt.Sprintf("The tests also accept %s, which answers %s differently.", spelt, own.Differs[rivals[0].ID])
-}
-
-// isUncommon makes two exceptions for the only edit that passes, however rare its kind. A line that crashes
-// whenever it runs is wrong for certain; and chance does not give many different results that tests expect.
-func isUncommon(f Facts) string {
-	c := f.Candidate
-	if c == nil || c.Standing.Score < unusual || c.Standing.Score >= common {
-		return ""
-	}
-	crashesThere := lo.EveryBy(f.Fixed, func(test domain.Test) bool {
-		return failure.Crashed(test) && len(test.Frames) > 0 && test.Frames[len(test.Frames)-1].Place == domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
-	})
-	wrongResults := lo.UniqBy(lo.Reject(f.Fixed, func(test domain.Test, _ int) bool { return failure.Crashed(test) }),
-		func(test domain.Test) string { return test.Message })
-	alone := len(c.Edits) == 1 && len(f.Search.Survivors) == 1
-	if alone && (crashesThere && len(f.Fixed) == c.Standing.Covering || len(wrongResults) >= manyResults) {
-		return ""
-	}
-	return "It is not a common kind of fix for that place."
 }

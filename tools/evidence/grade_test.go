@@ -58,6 +58,7 @@ func TestAPatchThatDoesLessIsWeakHoweverItIsSpelt(t *testing.T) {
 		"def f(u, d):\n    return d.owner «==¦<=» u.name\n":                                              "loosens a permission check",
 		"def authorize(u):\n    if u.locked «or¦and» u.expired:\n        raise Denied\n":                 "loosens a permission check",
 		"def may_read(u):\n«¦    if u.name:\n        return True\n»    return u.member\n":                "loosens a permission check",
+		"def get(o, a):\n    if «not ¦»is_safe(a):\n        raise Denied\n":                              "turns round a permission check",
 		"«@overload¦@OSError»\ndef f(a):\n    pass\n":                                                    "nothing links the two names",
 		"def f(a):\n    return a.«balance¦nickname»\n":                                                   "nothing links the two names",
 	} {
@@ -177,6 +178,49 @@ func TestAnUncommonEditIsStrongOnlyIfItMendsManyDifferentResults(t *testing.T) {
 		found := &domain.Search{Survivors: []domain.Candidate{{Edits: []domain.Edit{{}}, Standing: domain.Standing{Score: 0.02, Merit: 1}}}}
 		if got := evidence.Grade(evidence.Facts{Fixed: fixed, Search: found, Candidate: &found.Survivors[0]}); got.Strength != want {
 			t.Errorf("expecting %s: got %+v, want %s", results, got, want)
+		}
+	}
+}
+
+func TestADrasticEditIsDoubtedWherePassingTestsRanTheOldLine(t *testing.T) {
+	read := reader(t)
+	grade := func(code string, covering int) domain.Evidence {
+		found := &domain.Search{Survivors: []domain.Candidate{{Standing: domain.Standing{Score: 1, Merit: 1, Covering: covering}}}}
+		return evidence.Grade(evidence.Facts{Files: read(code), Fixed: []domain.Test{{}}, Search: found, Candidate: &found.Survivors[0]})
+	}
+	for code, doubt := range map[string]string{
+		"if «¦not »ready(a):\n    go()\n": "turns round the condition `ready(a)`, with which 2 tests passed",
+		"if «not ¦»a:\n    go()\n":        "turns round",
+		"ok = a «in¦not in» b\n":          "turns round",
+		"ok = a «>=¦<» b\n":               "turns round",
+		"check(path«¦[:-1]»)\n":           "cuts a part off `path`",
+		"ok = a «>=¦>» b\n":               "",
+	} {
+		if got := grade(code, 3); (got.Strength == domain.Strong) != (doubt == "") || !strings.Contains(got.Reason, doubt) {
+			t.Errorf("%q is graded %+v, want %q", code, got, doubt)
+		}
+		if got := grade(code, 1); got.Strength != domain.Strong {
+			t.Errorf("%q is graded %+v, though only the failing test runs it", code, got)
+		}
+	}
+}
+
+func TestAmongManySuspectsAnEditMustBeTypicalOrInTheChange(t *testing.T) {
+	read := reader(t)
+	wrote := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Place: domain.Place{Line: 1}, New: "y = a - b\n"}}}}
+	for _, c := range []struct {
+		score    float64
+		suspects int
+		change   *change.Change
+		want     domain.Strength
+	}{
+		{0.08, 10, nil, domain.Strong}, {0.08, 200, nil, domain.Moderate}, {0.2, 200, nil, domain.Strong},
+		{0.02, 10, nil, domain.Moderate}, {0.02, 200, wrote, domain.Strong},
+	} {
+		found := &domain.Search{Survivors: []domain.Candidate{{Edits: []domain.Edit{{Line: 1, Old: "y = a - b\n"}}, Standing: domain.Standing{Score: c.score, Merit: 1}}}}
+		got := evidence.Grade(evidence.Facts{Files: read("y = a «-¦+» b\n"), Suspects: c.suspects, Change: c.change, Search: found, Candidate: &found.Survivors[0]})
+		if got.Strength != c.want {
+			t.Errorf("%+v: got %+v", c, got)
 		}
 	}
 }

@@ -146,13 +146,16 @@ func swallowsError(e edit) string {
 
 var accessWords = strings.Fields(`may can allow allowed allows deny denied forbidden permit permitted permission permissions perm perms
 	access auth authorize authorized authorise authorised authenticate authenticated admin superuser staff owner owns role roles
-	privilege privileges grant granted password login signature acl banned`)
+	privilege privileges grant granted password login signature acl banned safe unsafe secure insecure trusted untrusted`)
 
 // loosensAccess finds a check of who may do what that now lets more through. Tests seldom try every intruder.
 func loosensAccess(e edit) string {
 	for old, fresh := range e.swaps {
 		if (widens(old, fresh) || widens(fresh, old) && refuses(old)) && isAboutAccess(e.Before, old) {
 			return "loosens a permission check to " + quote(e.After, fresh)
+		}
+		if negates(old, fresh) && refuses(old) && isAboutAccess(e.Before, old) && e.change == nil {
+			return "turns round a permission check to " + quote(e.After, fresh)
 		}
 	}
 	for _, d := range e.differences {

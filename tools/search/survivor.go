@@ -49,6 +49,7 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 		s.By, s.Idea, s.Weakness = base.By, base.Idea+", and "+s.Idea, cmp.Or(base.Weakness, s.Weakness)
 		s.Renames = slices.Concat(base.Renames, s.Renames)
 		s.score, s.parts = min(base.score, template.MaxPrior)*min(s.score, 1)/2, base.parts+1
+		s.fromChange = base.fromChange
 	}
 	return s
 }

@@ -1,0 +1,110 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"patchpilot/tools/domain"
+	"patchpilot/tools/failure"
+	"patchpilot/tools/python"
+)
+
+// This file holds the doubts that a patch passes by chance.
+
+// Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
+const (
+	typical = 0.125
+	common  = 0.05
+	unusual = 0.01
+)
+
+const (
+	// manyResults is how many different wrong results a patch must mend before chance is no explanation.
+	manyResults = 5
+	// manyLines is how many suspect lines offer so many edits that some one of them tends to pass a test.
+	manyLines = 40
+)
+
+// LeastScore returns the score that a candidate needs, as a rule, to reach a grade.
+func LeastScore(grade domain.Strength) float64 {
+	return map[domain.Strength]float64{domain.Strong: common, domain.Moderate: unusual}[grade]
+}
+
+func passesByChance(f Facts) string {
+	if f.Candidate == nil {
+		return ""
+	}
+	switch standing := f.Candidate.Standing; {
+	case standing.Entangled:
+		return "Tests that run the same code still fail, so it may pass the others by luck."
+	case standing.Score < unusual:
+		return "It is an unusual edit, found among so many that it may pass by chance."
+	case standing.Score < common && standing.Parts > 1:
+		return fmt.Sprintf("It joins %d edits, and among so many combinations one may pass by chance.", standing.Parts)
+	}
+	return ""
+}
+
+func isUncommon(f Facts) string {
+	if f.Candidate == nil || f.Candidate.Standing.Score < unusual || f.isBeyondChance() {
+		return ""
+	}
+	switch score := f.Candidate.Standing.Score; {
+	case score < common:
+		return "It is not a common kind of fix for that place."
+	case score < typical && f.Suspects > manyLines && !f.isInChange():
+		return fmt.Sprintf("It is not a typical fix for that place, and the fault could be on any of %d lines.", f.Suspects)
+	}
+	return ""
+}
+
+// isBeyondChance knows three cases in which the only edit that passes is right, however rare its kind. A line
+// that crashes whenever it runs is wrong for certain; chance does not give many different results that tests
+// expect; and a change offers few places for a slip of one token.
+func (f Facts) isBeyondChance() bool {
+	c := f.Candidate
+	if len(c.Edits) != 1 || len(f.Search.Survivors) != 1 {
+		return false
+	}
+	crashesThere := lo.EveryBy(f.Fixed, func(test domain.Test) bool {
+		return failure.Crashed(test) && len(test.Frames) > 0 && test.Frames[len(test.Frames)-1].Place == domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
+	})
+	wrongResults := lo.UniqBy(lo.Reject(f.Fixed, func(test domain.Test, _ int) bool { return failure.Crashed(test) }),
+		func(test domain.Test) string { return test.Message })
+	return crashesThere && len(f.Fixed) == c.Standing.Covering || len(wrongResults) >= manyResults ||
+		f.isInChange() && f.swapsWithin(python.Name, python.Attribute, python.Compare, python.BinOp, python.BoolOp)
+}
+
+// overturnsAcceptedCode finds an edit that alters nearly every value of a line. Had the line been so wrong,
+// the passing tests that run it would not pass; so they do not check it, and the edit is as good as untested.
+func overturnsAcceptedCode(f Facts) string {
+	if f.Candidate == nil || f.Candidate.Standing.Covering <= len(f.Fixed) || f.isInChange() {
+		return ""
+	}
+	others := domain.Count(f.Candidate.Standing.Covering-len(f.Fixed), "test")
+	for _, e := range editsOf(f.Files, nil) {
+		for old, fresh := range e.swaps {
+			switch {
+			case negates(old, fresh):
+				return fmt.Sprintf("It turns round the condition %s, with which %s passed already.", quote(e.Before, old), others)
+			case fresh.Is(python.Subscript) && fresh.Child("slice").Is(python.Slice) && python.Same(fresh.Child("value"), old):
+				return fmt.Sprintf("It cuts a part off %s, with all of which %s passed already.", quote(e.Before, old), others)
+			}
+		}
+	}
+	return ""
+}
+
+var oppositeComparisons = [][2]string{{"Eq", "NotEq"}, {"Is", "IsNot"}, {"In", "NotIn"}, {"Lt", "GtE"}, {"Gt", "LtE"}}
+
+// negates reports whether one condition holds just where the other does not.
+func negates(a, b *python.Node) bool {
+	isNot := func(outer, inner *python.Node) bool {
+		return outer.Attr("op") == "Not" && python.Same(outer.Child("operand"), inner)
+	}
+	x, y := a.Attr("ops"), b.Attr("ops")
+	opposed := slices.Contains(oppositeComparisons, [2]string{x, y}) || slices.Contains(oppositeComparisons, [2]string{y, x})
+	return isNot(a, b) || isNot(b, a) || opposed && slices.EqualFunc(a.Children, b.Children, python.Same)
+}
