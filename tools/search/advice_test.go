@@ -82,6 +82,13 @@ var errorsThatAdvise = map[string]struct {
 	"one error behind another": {check: "f() == 60", files: map[string]string{
 		"shop.py": "from gauge import period, scale\ndef f():\n    return scale(period(«'M'¦'ME'»), «times¦factor»=2) + dict(times=0)['times']\n",
 	}},
+	"a list that is used as a deque": {check: "first([1]) == 1", files: map[string]string{
+		"shop.py": "def first(jobs):\n    return jobs.«popleft(¦pop(0»)\n",
+	}},
+	"an attribute that a base class never sets": {check: "Tray().add(1) == [1]", files: map[string]string{
+		"shop.py": "class Box:\n    def __init__(self):\n        self.open = True«¦\n        self.items = []»\n\n" +
+			"    def add(self, item):\n        self.items.append(item)\n        return self.items\n\nclass Tray(Box):\n    pass\n",
+	}},
 	"items for a list": {check: "f() == 3", files: map[string]string{
 		"shop.py": "from gauge import total\ndef f():\n    return total(«[1, 2]¦1, 2»)\ndef g(a):\n    return total(«[a]¦a»), sum([a])\n",
 	}},

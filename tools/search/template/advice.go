@@ -27,6 +27,7 @@ type Advised struct {
 var readers = []template[func(*adviser)]{
 	{"advice", followAdvice}, {"call-form", followCallForm}, {"installed", consultInstalled}, {"cycle", breakCycle},
 	{"await-all", awaitEverywhere}, {"enum-format", formatEnumsByValue}, {"optional-field", defaultOptionalFields},
+	{"initialise", initialiseAttribute}, {"list-as-queue", useListAsQueue},
 }
 
 // adviser reads one error.
