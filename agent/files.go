@@ -102,7 +102,7 @@ func filesShownBy(observed event.Observed) []string {
 			paths = append(paths, frame.Path)
 		}
 	}
-	for _, hunk := range observed.Blame.Guilty() {
+	for _, hunk := range observed.Blame.Suspected() {
 		paths = append(paths, hunk.Path)
 	}
 	if location := observed.Location; location != nil {

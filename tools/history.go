@@ -20,8 +20,8 @@ func (box *Toolbox) findChange(ctx context.Context, now Situation, _ FindChange)
 	}
 	box.redactBlame(found)
 	result := Result{Summary: "no guilty change", Output: strings.Join(found.Account(), "\n"), Blame: found}
-	if guilty := found.Guilty(); len(guilty) > 0 {
-		result.Summary, result.Focus = brief(guilty[0].Place), guilty[0].Place
+	if hunks := found.Suspected(); len(hunks) > 0 {
+		result.Summary, result.Focus = brief(hunks[0].Place), hunks[0].Place
 	}
 	return result, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/agent/event"
 	"patchpilot/tools"
 	"patchpilot/tools/domain"
@@ -31,6 +33,12 @@ type workflow struct {
 
 func (w workflow) Next(ctx context.Context, env Env) (event.Action, error) {
 	state := env.State
+	if action, ok := routine(state); ok {
+		return action, nil
+	}
+	if isAdrift(state) {
+		return giveUp(state, "two weak patches have not mended it, and a third would be a guess"), nil
+	}
 	if action, ok := groundwork(state); ok {
 		return action, nil
 	}
@@ -56,11 +64,18 @@ func (w workflow) Next(ctx context.Context, env Env) (event.Action, error) {
 	return giveUp(state, searchAccount(state)+writer.account(", and ")), ctx.Err()
 }
 
+// isAdrift reports whether the search is piling up patches that each pass some test by luck.
+func isAdrift(state *event.State) bool {
+	const most = 2
+	isLucky := func(p event.Proposal) bool { return p.Suggestion && p.Evidence().Strength == domain.Weak }
+	return len(state.Hints) == 0 && lo.CountBy(state.KeptProposals(), isLucky) >= most
+}
+
 func (w workflow) stages(env Env) []stage {
 	switch {
 	case env.Ask != nil && w.asksModel:
 		return withModel
-	case len(env.State.Blame.Guilty()) > 0:
+	case len(env.State.Blame.Suspected()) > 0:
 		return []stage{{seconds: secondsInChange}}
 	case env.State.Budget.Seconds <= tools.DefaultSearchSeconds:
 		return shortOfTime

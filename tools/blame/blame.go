@@ -74,6 +74,7 @@ func (f *finder) find(ctx context.Context) (found *domain.Blame, err error) {
 	// A new test of new code has no past. The slip is then likeliest in the lines of the change that it runs.
 	if found.Updated && f.Since == "" && len(f.run(found.Hunks)) > 0 {
 		found.Note, found.Crashes = "the failing tests are new or changed, and run the uncommitted change", f.crashes(ctx)
+		f.suspect(found.Hunks)
 		return found, nil
 	}
 	guilty, fixed, err := f.bisect(ctx)

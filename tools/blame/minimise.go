@@ -95,16 +95,25 @@ func (f *finder) run(hunks []domain.Hunk) []domain.Hunk {
 	return lo.Filter(hunks, func(hunk domain.Hunk, _ int) bool { return f.isRun(hunk) })
 }
 
-// isRun reports whether a failing test runs a hunk's lines, or the line on either side of them.
-func (f *finder) isRun(hunk domain.Hunk) bool {
+func (f *finder) isRun(hunk domain.Hunk) bool { return f.lastStep(hunk) > 0 }
+
+// lastStep returns how late a failing test runs a hunk's lines, or the line on either side of them, or 0.
+func (f *finder) lastStep(hunk domain.Hunk) (step int) {
 	for line := hunk.Line - 1; line <= hunk.Line+strings.Count(hunk.New, "\n"); line++ {
 		for _, test := range f.failing {
-			if f.coverage.LastStep(test, domain.Place{Path: hunk.Path, Line: line}) > 0 {
-				return true
-			}
+			step = max(step, f.coverage.LastStep(test, domain.Place{Path: hunk.Path, Line: line}))
 		}
 	}
-	return false
+	return step
+}
+
+// suspect ranks the hunks that the failing tests run: the nearer to the failure, the likelier.
+func (f *finder) suspect(hunks []domain.Hunk) {
+	run := f.run(hunks)
+	slices.SortStableFunc(run, func(a, b domain.Hunk) int { return f.lastStep(b) - f.lastStep(a) })
+	for i, hunk := range hunks {
+		hunks[i].Suspicion = 1 + slices.Index(run, hunk)
+	}
 }
 
 // reduce is delta debugging: it leaves out ever smaller parts of a set for as long as the rest will do.

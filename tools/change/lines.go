@@ -95,8 +95,9 @@ func (l line) likest(others []line, most int) []line {
 // swap is a run of tokens that a line has where an earlier version had another.
 type swap struct {
 	old, new string
-	undone   string // the line with the old run back
-	size     int    // how many tokens that takes out
+	before   string // the line up to the old run, with the space before it
+	after    string
+	size     int // how many tokens that takes out
 }
 
 func (l line) swapsFrom(was line) []swap {
@@ -112,11 +113,12 @@ func (l line) swapsFrom(was line) []swap {
 	for _, run := range runs {
 		oldStart, oldEnd := was.span(run.Start, run.End)
 		start, end := l.span(run.ReplStart, run.ReplEnd)
-		old, undone := was.text[oldStart:oldEnd], was.text[oldStart:oldEnd]
+		old := was.text[oldStart:oldEnd]
 		if run.ReplStart == 0 && run.End < len(was.tokens) && run.ReplEnd < len(l.tokens) { // the space is then after the run
-			undone, end = was.text[oldStart:was.starts[run.End]], l.starts[run.ReplEnd]
+			old, end = was.text[oldStart:was.starts[run.End]], l.starts[run.ReplEnd]
 		}
-		swaps = append(swaps, swap{strings.TrimSpace(old), strings.TrimSpace(l.text[start:end]), l.text[:start] + undone + l.text[end:], run.ReplEnd - run.ReplStart})
+		lead, trail, _ := strings.Cut(old, strings.TrimSpace(old))
+		swaps = append(swaps, swap{strings.TrimSpace(old), strings.TrimSpace(l.text[start:end]), l.text[:start] + lead, trail + l.text[end:], run.ReplEnd - run.ReplStart})
 	}
 	return swaps
 }

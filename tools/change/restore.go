@@ -74,7 +74,12 @@ func (g *generator) restoreTokens() {
 		for i, was := range now.likest(g.removed, 2) {
 			about := rank.Join(innocent(now.hunk), rank.When(i > 0, "old-token/second-likest"))
 			for _, swap := range now.swapsFrom(was) {
-				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.undone)}, about, rank.Log("old-token/size", float64(max(swap.size, 1))))
+				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.before + swap.old + swap.after)}, about, rank.Log("old-token/size", float64(max(swap.size, 1))))
+				for _, r := range g.renames {
+					if r.from == swap.old && r.to != swap.new {
+						g.offer("old-token", "write it as it was, in the new names", []domain.Edit{now.replacedBy(swap.before + r.to + swap.after)}, about)
+					}
+				}
 			}
 		}
 	}

@@ -42,6 +42,8 @@ type Hunk struct {
 	Old    string `json:"old"`
 	New    string `json:"new"`
 	Guilty bool   `json:"guilty,omitempty"`
+	// Suspicion ranks, from 1, the hunks that new tests run. Such tests never passed, so no hunk is proved guilty.
+	Suspicion int `json:"suspicion,omitempty"`
 }
 
 // Undo returns the edit that takes a hunk back.
@@ -62,6 +64,16 @@ func (b *Blame) Guilty() []Hunk {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(b.Hunks), func(h Hunk) bool { return !h.Guilty })
+}
+
+// Suspected returns the guilty hunks or, if none is, those that the failing tests run, likeliest first.
+func (b *Blame) Suspected() []Hunk {
+	if guilty := b.Guilty(); b == nil || len(guilty) > 0 {
+		return guilty
+	}
+	run := slices.DeleteFunc(slices.Clone(b.Hunks), func(h Hunk) bool { return h.Suspicion == 0 })
+	slices.SortFunc(run, func(x, y Hunk) int { return x.Suspicion - y.Suspicion })
+	return run
 }
 
 // Culprit names the change in a few words.
@@ -96,12 +108,16 @@ func (h Hunk) Lines() []string {
 // Account says in some lines what broke the tests, or why that is not known.
 func (b *Blame) Account() []string {
 	const most = 4 // hunks
-	guilty := b.Guilty()
-	if len(guilty) == 0 {
+	hunks := b.Suspected()
+	if len(hunks) == 0 {
 		return []string{"no guilty change: " + b.Note}
 	}
-	lines := []string{fmt.Sprintf("broken by %s, in %s of %d:", b.Culprit(), Count(len(guilty), "hunk"), len(b.Hunks))}
-	for _, hunk := range guilty[:min(len(guilty), most)] {
+	lead := "broken by " + b.Culprit()
+	if !hunks[0].Guilty {
+		lead = b.Note
+	}
+	lines := []string{fmt.Sprintf("%s, in %s of %d:", lead, Count(len(hunks), "hunk"), len(b.Hunks))}
+	for _, hunk := range hunks[:min(len(hunks), most)] {
 		for _, line := range hunk.Lines() {
 			lines = append(lines, "  "+line)
 		}

@@ -99,7 +99,7 @@ func (s *Builder) evidence(suspects, related []excerpt) string {
 
 func (s *Builder) guiltyChange() string {
 	var hunks []string
-	for _, hunk := range s.state.Blame.Guilty() {
+	for _, hunk := range s.state.Blame.Suspected() {
 		hunks = append(hunks, strings.Join(hunk.Lines(), "\n"))
 	}
 	return strings.Join(fitting(hunks, s.share(changeShare)), "\n")
