@@ -218,7 +218,7 @@ func TestAmongManySuspectsAnEditMustBeTypicalOrInTheChange(t *testing.T) {
 		{0.02, 10, nil, domain.Moderate}, {0.02, 200, wrote, domain.Strong},
 	} {
 		found := &domain.Search{Survivors: []domain.Candidate{{Edits: []domain.Edit{{Line: 1, Old: "y = a - b\n"}}, Standing: domain.Standing{Score: c.score, Merit: 1}}}}
-		got := evidence.Grade(evidence.Facts{Files: read("y = a «-¦+» b\n"), Suspects: c.suspects, Change: c.change, Search: found, Candidate: &found.Survivors[0]})
+		got := evidence.Grade(evidence.Facts{Files: read("y = a «-¦+» b\n"), Fixed: []domain.Test{{}}, Suspects: c.suspects, Change: c.change, Search: found, Candidate: &found.Survivors[0]})
 		if got.Strength != c.want {
 			t.Errorf("%+v: got %+v", c, got)
 		}
