@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from patchpilot_probe.channel import Message
-from patchpilot_probe.suspect import floats, mocks, setups
+from patchpilot_probe.suspect import buried, floats, mocks, setups
 from patchpilot_probe.suspect.failure import Failure
 from patchpilot_probe.suspect.patches import Patches
 from patchpilot_probe.suspect.slips import slip
@@ -16,6 +16,7 @@ def doubt(failure: Failure, patches: Patches) -> Message:
         return blame(f"{failure.values()}: {mistake}")
     if (
         floats.rounding_errors(failure)
+        or buried.condition(failure)
         or any(setups.uncalled(item))
         or mocks.reordered(item)
         or any(mocks.may_have_missed(item, patch) for patch in patches.made)

@@ -14,7 +14,7 @@ import pytest
 from patchpilot_probe.channel import Message
 from patchpilot_probe.redirect import in_copy
 from patchpilot_probe.reporter import DESCRIPTION
-from patchpilot_probe.suspect import floats, mocks, setups
+from patchpilot_probe.suspect import buried, floats, mocks, setups
 from patchpilot_probe.suspect.doubts import blame
 from patchpilot_probe.suspect.failure import Failure, is_test_code
 from patchpilot_probe.suspect.plugin import Observer
@@ -78,7 +78,7 @@ class Retrial(Observer):
             return f"{first['values']}: {'; '.join(dict.fromkeys(cures))} ({outlook})"
         if not failure or failure.signature()["message"] != first["message"]:
             return ""
-        errors = floats.rounding_errors(failure)
+        errors = floats.rounding_errors(failure) or buried.rounding_errors(failure)
         if errors and not floats.promises_rounding(failure, ran):
             return floats.explain(failure, errors)
         return ""
