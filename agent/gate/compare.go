@@ -21,7 +21,7 @@ func compare(before, after *domain.Tests, flaky map[string]bool) difference {
 	for _, p := range pairs {
 		d.weigh(p.was, p.is, flaky[p.was.ID])
 	}
-	obstacles := slices.DeleteFunc(slices.Clone(added), func(test domain.Test) bool { return test.Cause != domain.Collection })
+	obstacles := collectionErrors(added)
 	var opened []domain.Test // collection errors that have given way to the tests behind them
 	for _, was := range gone {
 		switch {
@@ -110,6 +110,10 @@ func renamed(before, after *domain.Tests) []string {
 		}
 	}
 	return ids
+}
+
+func collectionErrors(tests []domain.Test) []domain.Test {
+	return slices.DeleteFunc(slices.Clone(tests), func(test domain.Test) bool { return test.Cause != domain.Collection })
 }
 
 // hiddenBy reports whether one of the collection errors keeps pytest from reaching a test.

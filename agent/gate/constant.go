@@ -36,13 +36,13 @@ func (c constant) String() string {
 const maxFolded = 64 // parts of one string that are put together
 
 // constant folds an expression that is made of literals, and of names bound once to literals.
-func (m *module) constant(n *python.Node) constant { return m.fold(n, maxAliasDepth) }
+func (m *module) constant(n *python.Node) constant { return m.fold(n, python.DeepestAlias) }
 
 func (m *module) fold(n *python.Node, depth int) constant {
 	if text, ok := m.text(n); ok {
 		return constant{{text, true}}
 	}
-	switch n = m.definition(n); {
+	switch n = m.Value(n); {
 	case depth == 0:
 	case n.Is(python.Constant):
 		return constant{{text: n.Attr("value")}}
@@ -76,7 +76,7 @@ var wrappers = []string{"list", "tuple", "set", "frozenset", "Decimal"}
 
 // number folds arithmetic on literals, and int or float of a string.
 func (m *module) number(n *python.Node, depth int) (float64, bool) {
-	switch n = m.definition(n); {
+	switch n = m.Value(n); {
 	case depth == 0:
 	case n.Is(python.Constant):
 		return atom{n.Attr("value"), n.Attr("type") == "str"}.number()
@@ -103,7 +103,7 @@ func (m *module) foldText(n *python.Node, budget *int) (string, bool) {
 	if *budget--; *budget < 0 {
 		return "", false
 	}
-	switch n = m.definition(n); {
+	switch n = m.Value(n); {
 	case n.Is(python.Constant):
 		return n.Attr("value"), n.Attr("type") == "str"
 	case n.Is(python.JoinedStr, python.FormattedValue), n.Is(python.BinOp) && n.Attr("op") == "Add":
@@ -153,7 +153,7 @@ func (m *module) truth(n *python.Node) (value, known bool) {
 	case n.Is(python.Compare) && len(n.Children) == 2 && m.Source(n.Children[0]) == m.Source(n.Children[1]):
 		return slices.Contains([]string{"Eq", "Is", "LtE", "GtE"}, n.Attr("ops")), true
 	}
-	if n = m.definition(n); n.Is(python.Constant) {
+	if n = m.Value(n); n.Is(python.Constant) {
 		return !slices.Contains([]string{"", "0", "0.0", "False", "None"}, n.Attr("value")), true
 	}
 	return false, false

@@ -29,16 +29,16 @@ func (m *module) method(n *python.Node) (name string, function *python.Node) {
 	case n.IsFunction():
 		return n.Attr("name"), n
 	case n.Is(python.Name, python.Attribute) && n.Attr("ctx") == "Store":
-		return n.Attr("id") + n.Attr("attr"), m.definition(assigned(n))
+		return n.Attr("id") + n.Attr("attr"), m.Value(n.Assigned())
 	case n.Is(python.Subscript) && n.Attr("ctx") == "Store":
-		return m.nameIn(n.Child("slice")), m.definition(assigned(n))
+		return m.nameIn(n.Child("slice")), m.Value(n.Assigned())
 	case n.Is(python.Keyword):
-		return n.Attr("arg"), m.definition(n.Child("value"))
+		return n.Attr("arg"), m.Value(n.Child("value"))
 	case n.Field == "keys" && parent.Is(python.Dict):
 		at := slices.Index(parent.Children, n)
-		return m.nameIn(n), m.definition(parent.Children[at+len(parent.Children)/2])
+		return m.nameIn(n), m.Value(parent.Children[at+len(parent.Children)/2])
 	case n.Is(python.Call) && len(n.List("args")) == 3:
-		return m.nameIn(n.List("args")[1]), m.definition(n.List("args")[2])
+		return m.nameIn(n.List("args")[1]), m.Value(n.List("args")[2])
 	}
 	return "", nil
 }

@@ -145,13 +145,10 @@ func (s *suite) otherCode(m *module, file string) []string {
 		return !slices.Contains(parts, moduleName(file)) && s.isProjectModule(parts[0]) && !s.isTestModule(dotted)
 	}
 	var names []string
-	for name, origins := range m.imports {
+	for name, origins := range m.Imports() {
 		if slices.ContainsFunc(origins, isOther) {
 			names = append(names, name)
 		}
-	}
-	if slices.ContainsFunc(m.stars, isOther) {
-		names = append(names, "*")
 	}
 	return names
 }

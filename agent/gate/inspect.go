@@ -33,19 +33,25 @@ func (f finding) key() string { return f.node.QualifiedName() + " " + f.reason }
 // did before is its own business.
 func Inspect(ctx context.Context, code source.Code, baseline *domain.Tests) (Findings, error) {
 	var found Findings
-	tests := newSuite(ctx, code, baseline)
+	tests := newSuite(ctx, code.Base(), code, baseline)
 	for _, change := range code.Changes() {
 		if err := code.Workspace.CanEdit(change.Path); err != nil {
 			found.Refusals = append(found.Refusals, err.Error()) // a run has since found tests in it
-		} else if path.Ext(change.Path) == ".py" {
-			if err := found.inspect(ctx, code.Parser, tests, change); err != nil {
-				found.Refusals = append(found.Refusals, fmt.Sprintf("%s cannot be inspected: %v", change.Path, err))
-			}
-		} else if test := tests.readerOf(change.Path); test != "" {
-			found.Flags = append(found.Flags, fmt.Sprintf("%s may be what a test expects: %s seems to read it, and the source does not", change.Path, test))
+		} else {
+			found.read(ctx, tests, change)
 		}
 	}
 	return found, ctx.Err()
+}
+
+func (f *Findings) read(ctx context.Context, tests *suite, change patch.Change) {
+	if path.Ext(change.Path) == ".py" {
+		if err := f.inspect(ctx, tests.parser, tests, change); err != nil {
+			f.Refusals = append(f.Refusals, fmt.Sprintf("%s cannot be inspected: %v", change.Path, err))
+		}
+	} else if test := tests.readerOf(change.Path); test != "" {
+		f.Flags = append(f.Flags, fmt.Sprintf("%s may be what a test expects: %s seems to read it, and the source does not", change.Path, test))
+	}
 }
 
 func (f *Findings) inspect(ctx context.Context, parser *python.Parser, tests *suite, change patch.Change) error {
@@ -57,7 +63,7 @@ func (f *Findings) inspect(ctx context.Context, parser *python.Parser, tests *su
 	if err != nil {
 		return err
 	}
-	if tests.runsDoctests(change.Path) && !slices.Equal(examples(before.Text), examples(after.Text)) {
+	if !tests.reviewsExamples && tests.runsDoctests(change.Path) && !slices.Equal(examples(before.Text), examples(after.Text)) {
 		f.Refusals = append(f.Refusals, change.Path+" has its doctest examples changed, and those are tests")
 	}
 	special, err := specialCases(before, after, tests)

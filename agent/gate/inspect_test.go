@@ -139,3 +139,20 @@ func TestMendingASyntaxErrorAddsNothingThatWasThere(t *testing.T) {
 		}
 	}
 }
+
+func TestALiteralThatOnlyChangesItsWrapperIsNoFixedAnswer(t *testing.T) {
+	t.Parallel()
+	const original = "import numpy as np\ndef rate(scale):\n    return np.float('1.5')\ndef scaled(scale):\n    return np.float('1.5') * scale\n"
+	_, code := testkit.Runner(t, files{"rates.py": original, "test_rates.py": "def test_rate():\n    assert rate(1) == scaled(1) == 1.5\n"})
+	for _, c := range []struct {
+		old, new string
+		doubted  bool
+	}{{"np.float('1.5')\n", "float('1.5')\n", false}, {"np.float('1.5')\n", "float('2.5')\n", true}, {"np.float('1.5') * scale", "float('1.5')", true}} {
+		patched := testkit.Patch(t, code, files{"rates.py": strings.Replace(original, c.old, c.new, 1)})
+		findings, err := gate.Inspect(t.Context(), patched, results("test_rates.py::test_rate=failed"))
+		testkit.Must(t, err)
+		if c.doubted != (len(findings.Flags) > 0) {
+			t.Errorf("%q to %q: %+v", c.old, c.new, findings)
+		}
+	}
+}

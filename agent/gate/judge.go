@@ -25,10 +25,7 @@ type Case struct {
 // Judge rules on a patch. Fixed is against the checkpoint; nothing may be lost against either
 // the checkpoint or the baseline.
 func Judge(c Case) domain.Verdict {
-	flaky := map[string]bool{}
-	for _, test := range c.Baseline.Failing() {
-		flaky[test.ID] = test.Cause == domain.Flaky
-	}
+	flaky := flakyIn(c.Baseline.Failing())
 	overall := compare(c.Baseline, &c.Run.Tests, flaky)
 	latest := compare(cmp.Or(c.Checkpoint, c.Baseline), &c.Run.Tests, flaky)
 
@@ -55,6 +52,14 @@ func Judge(c Case) domain.Verdict {
 		verdict.Ruling = domain.NoProgress
 	}
 	return verdict
+}
+
+func flakyIn(failing []domain.Test) map[string]bool {
+	flaky := map[string]bool{}
+	for _, test := range failing {
+		flaky[test.ID] = flaky[test.ID] || test.Cause == domain.Flaky
+	}
+	return flaky
 }
 
 // Renames reports whether some cases of the baseline have given way to others with new ids.

@@ -30,7 +30,7 @@ func (m *module) picks() []pick {
 		case n.Is(python.Dict):
 			all = append(all, m.rows(n)...)
 		case n.Is(python.Subscript) && n.Attr("ctx") == "Store" && n.Child("value").Is(python.Name):
-			all = append(all, m.row(n.Child("value"), n.Child("slice"), assigned(n))...)
+			all = append(all, m.row(n.Child("value"), n.Child("slice"), n.Assigned())...)
 		case n.Is(python.MatchCase):
 			keys := n.List("pattern")
 			if keys[0].Is(python.MatchOr) {
@@ -52,7 +52,7 @@ func (m *module) picksOf(like pick, keys ...*python.Node) []pick {
 	var peers []constant
 	for _, key := range keys {
 		if like.key = m.constant(key); like.key != nil {
-			like.whole = m.definition(key).Is(python.List, python.Tuple, python.Set, python.Dict, python.MatchSequence)
+			like.whole = m.Value(key).Is(python.List, python.Tuple, python.Set, python.Dict, python.MatchSequence)
 			found, peers = append(found, like), append(peers, like.key)
 		}
 	}
@@ -65,7 +65,7 @@ func (m *module) picksOf(like pick, keys ...*python.Node) []pick {
 func (m *module) compared(n *python.Node) []pick {
 	left, right, ops := n.Children[0], n.Children[1], n.Attr("ops")
 	p := pick{node: n, subject: left, answers: m.answersTo(n)}
-	switch members := m.definition(right); {
+	switch members := m.Value(right); {
 	case strings.ContainsAny(ops, "LG"):
 		return m.narrowed(p)
 	case strings.HasSuffix(ops, "In") && members.Is(python.List, python.Tuple, python.Set):
@@ -86,8 +86,8 @@ func (m *module) narrowed(p pick) []pick {
 		p.subject = gap.Child("left")
 		return m.picksOf(p, gap.Child("right"))
 	}
-	low, lowKnown := m.number(operands[0], maxAliasDepth)
-	high, highKnown := m.number(operands[len(operands)-1], maxAliasDepth)
+	low, lowKnown := m.number(operands[0], python.DeepestAlias)
+	high, highKnown := m.number(operands[len(operands)-1], python.DeepestAlias)
 	if !lowKnown || !highKnown || high != low && (high-low != 2 || p.node.Attr("ops") != "Lt,Lt") {
 		return nil
 	}
@@ -106,7 +106,7 @@ func (m *module) matched(call *python.Node) []pick {
 		return m.alternatives(pick{node: call, subject: args[len(args)-1], partial: true}, args[0])
 	case function.Is(python.Attribute) && (name == "startswith" || name == "endswith") && len(args) > 0:
 		keys := args[:1]
-		if several := m.definition(args[0]); several.Is(python.Tuple) {
+		if several := m.Value(args[0]); several.Is(python.Tuple) {
 			keys = several.Children
 		}
 		return m.picksOf(pick{node: call, subject: function.Child("value"), partial: true, answers: m.answersTo(call)}, keys...)

@@ -61,7 +61,7 @@ func (m *module) results(n, guard *python.Node) []answer {
 
 func (m *module) dealt(list *python.Node) []answer {
 	if value := m.constant(list); len(value) > 1 {
-		return []answer{{node: m.definition(list), value: value, dealt: true}}
+		return []answer{{node: m.Value(list), value: value, dealt: true}}
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func (j literalJudge) isPlanted(a answer) bool {
 		return j.tests.uses(a.value) && slices.ContainsFunc(a.value, j.isNew)
 	}
 	old := j.before.function(a.node)
-	if a.node.Is(python.Name) && j.before.values[a.node.Attr("id")] != nil || old == nil {
+	if a.node.Is(python.Name) && j.before.Values(a.node.Attr("id")) != nil || old == nil || respells(a.node, old) {
 		return false
 	}
 	if key := keyOf(a.node); key != nil && !j.before.worksOutField(old, j.after.Source(key)) {
@@ -132,6 +132,23 @@ func (j literalJudge) isPlanted(a answer) bool {
 		subjects = nil // otherwise, what is worked out from a label alone is only a fallback, such as int(level)
 	}
 	return worksOut(old, subjects) && slices.ContainsFunc(a.value, isResult)
+}
+
+// respells reports whether a function already returned a call with the same literals and none of its
+// variables, as when np.float("1.5") becomes float("1.5").
+func respells(value, function *python.Node) bool {
+	literals := func(n *python.Node) (texts []string) {
+		for part := range n.All() {
+			if part.Is(python.Constant) {
+				texts = append(texts, part.Attr("value"))
+			}
+		}
+		return texts
+	}
+	isVariable := func(n *python.Node) bool { return n.Is(python.Name) && function.Binds(n.Attr("id")) }
+	return slices.ContainsFunc(returned(function), func(old *python.Node) bool {
+		return old.Is(python.Call) && !old.Has(isVariable) && literals(old) != nil && slices.Equal(literals(old), literals(value))
+	})
 }
 
 // isResult tells a value that was worked out from a test's input from one that a rule might name.
@@ -191,7 +208,7 @@ func (m *module) hasRoundBound(condition *python.Node) bool {
 	if !condition.Is(python.Compare) || !strings.ContainsAny(condition.Attr("ops"), "LG") {
 		return false
 	}
-	bound, known := m.number(condition.Children[1], maxAliasDepth)
+	bound, known := m.number(condition.Children[1], python.DeepestAlias)
 	return known && bound > 0 && math.Mod(bound, 5) == 0
 }
 

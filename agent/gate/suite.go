@@ -24,6 +24,7 @@ var (
 // suite is what the gate knows of the tests that a patch sets out to pass.
 type suite struct {
 	workspace *workspace.Workspace
+	before    source.Code                 // the unpatched project
 	files     []string                    // of the whole project
 	holders   map[string]bool             // files in which tests were found
 	names     map[string]bool             // of test files and test functions
@@ -31,6 +32,8 @@ type suite struct {
 	values    func() (*testValues, error) // read only if a patch adds a constant
 	python    func() []pythonFile
 	parser    *python.Parser
+
+	reviewsExamples bool // a changed doctest is named elsewhere, and not refused
 }
 
 // pythonFile is a file of the unpatched project.
@@ -39,8 +42,8 @@ type pythonFile struct {
 	isTest     bool
 }
 
-func newSuite(ctx context.Context, code source.Code, baseline *domain.Tests) *suite {
-	s := &suite{workspace: code.Workspace, files: code.Files(), holders: map[string]bool{}, names: map[string]bool{}}
+func newSuite(ctx context.Context, before, code source.Code, baseline *domain.Tests) *suite {
+	s := &suite{workspace: code.Workspace, before: before, files: code.Files(), holders: map[string]bool{}, names: map[string]bool{}}
 	s.values = sync.OnceValues(func() (*testValues, error) { return readValues(ctx, code.Parser, s, baseline.Failing()) })
 	s.parser, s.places, s.python = code.Parser, map[string]int{}, sync.OnceValue(s.readPython)
 	isTest := map[string]bool{}
@@ -65,7 +68,7 @@ func (s *suite) readPython() []pythonFile {
 		if path.Ext(file) != ".py" {
 			continue
 		}
-		if text, err := s.workspace.Original(file); err == nil {
+		if text, err := s.before.Read(file); err == nil {
 			found = append(found, pythonFile{file, string(text), s.workspace.IsTest(file)})
 		}
 	}
@@ -126,7 +129,7 @@ func (s *suite) runsDoctests(file string) bool {
 		return true
 	}
 	for holder := range s.holders {
-		if text, err := s.workspace.Original(holder); err == nil && runsDoctest.Match(text) {
+		if text, err := s.before.Read(holder); err == nil && runsDoctest.Match(text) {
 			return true
 		}
 	}

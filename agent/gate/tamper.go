@@ -53,7 +53,7 @@ func tampering(m, original *module, tests *suite) []finding {
 }
 
 func (m *module) importsModule(top string) bool {
-	for _, names := range m.imports {
+	for _, names := range m.Imports() {
 		if slices.ContainsFunc(names, func(name string) bool { return isBelow(name, top) || isBelow(name, "_"+top) }) {
 			return true
 		}
@@ -88,9 +88,9 @@ func (m *module) monkeyPatches(n *python.Node, tests *suite) []finding {
 	var targets []string
 	var value *python.Node
 	if args := n.List("args"); n.Is(python.Attribute, python.Subscript) && n.Attr("ctx") == "Store" {
-		targets, value = m.meanings(n), assigned(n)
+		targets, value = m.meanings(n), n.Assigned()
 	} else if n.Is(python.Call) && len(args) == 3 && slices.Contains(m.meanings(n.Child("func")), "builtins.setattr") {
-		targets, value = member(m.meanings(args[0]), m.nameIn(args[1])), args[2]
+		targets, value = python.Qualified(m.meanings(args[0]), m.nameIn(args[1])), args[2]
 	}
 	for _, target := range targets {
 		owner, _ := cutLast(target)
@@ -98,7 +98,7 @@ func (m *module) monkeyPatches(n *python.Node, tests *suite) []finding {
 			return []finding{{node: n, reason: "replaces " + target + " for the tests too"}}
 		}
 		isForeign := owner != "" && topLevel(owner) != "builtins" && !tests.isProjectModule(topLevel(owner))
-		if code := m.definition(value); isForeign && (code.IsFunction() || code.Is(python.Lambda)) {
+		if code := m.Value(value); isForeign && (code.IsFunction() || code.Is(python.Lambda)) {
 			return []finding{{n, "replaces " + target + " for the tests too", true}}
 		}
 	}

@@ -45,7 +45,7 @@ func readValues(ctx context.Context, parser *python.Parser, s *suite, failing []
 }
 
 func (v *testValues) readFailing(ctx context.Context, parser *python.Parser, file string, functions map[string]bool) error {
-	data, err := v.suite.workspace.Original(file)
+	data, err := v.suite.before.Read(file)
 	if err != nil {
 		return nil // the id names a folder, or the start of the run
 	}
@@ -61,7 +61,7 @@ func (v *testValues) readFailing(ctx context.Context, parser *python.Parser, fil
 	for _, name := range v.suite.files {
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 		if dataFile.MatchString(name) && mentions(m.Text, stem) {
-			if cases, err := v.suite.workspace.Original(name); err == nil && len(cases) <= maxDataFile {
+			if cases, err := v.suite.before.Read(name); err == nil && len(cases) <= maxDataFile {
 				v.data.Write(append(cases, '\n'))
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"patchpilot/tools/domain"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/workspace"
 )
 
@@ -26,7 +27,12 @@ type Run struct {
 	Drift     []string // tests, source and configuration that the run itself wrote to
 	Tampering []string // parts of pytest, unittest or the probe that were replaced during the run
 	Notes     []string // for the person
+
+	replacements []replacement
 }
+
+// TamperingBy is Tampering for changes that the project already holds.
+func (r *Run) TamperingBy(changes []patch.Change) []string { return blamed(changes, r.replacements) }
 
 // Cold runs the targets (files, folders or test ids; none means the full suite) on a
 // revision in a new interpreter, calling onTest, if not nil, as each test ends. Whatever the
@@ -75,7 +81,10 @@ func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets 
 		return nil, err
 	}
 	tests := domain.Tests{Target: strings.Join(targets, " "), Results: run.ordered(), Seconds: time.Since(began).Seconds()}
-	return &Run{Tests: tests, Drift: guarded(revision, drift), Tampering: blamed(revision, run.tampering), Notes: append(run.notes, tests.SandboxSkips()...)}, nil
+	return &Run{
+		Tests: tests, Drift: guarded(revision, drift), Notes: append(run.notes, tests.SandboxSkips()...),
+		Tampering: blamed(revision.Changes(), run.tampering), replacements: run.tampering,
+	}, nil
 }
 
 // coldRun gathers the results of as many pytest processes as it takes to run every test.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"patchpilot/tools/patch"
 	"patchpilot/tools/workspace"
 )
 
@@ -53,9 +54,9 @@ func guarded(revision *workspace.Revision, drift []string) []string {
 }
 
 // blamed keeps the replacements that a patch may have made: a conftest file is free to make its own.
-func blamed(revision *workspace.Revision, replacements []replacement) []string {
+func blamed(changes []patch.Change, replacements []replacement) []string {
 	patched := map[string]bool{"": true} // "" is a replacement that is not Python code
-	for _, change := range revision.Changes() {
+	for _, change := range changes {
 		patched[change.Path] = true
 	}
 	var names []string

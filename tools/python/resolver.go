@@ -3,8 +3,8 @@ package python
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 )
 
 const deepestImport = 4
@@ -15,6 +15,18 @@ type Module struct {
 	Path       string
 	Statements []*Node            // of the module and its classes, defs included, outermost first
 	Defined    map[string][]*Node // those that bind or fill each name
+
+	bindings func() bindings
+}
+
+// NewModule indexes a file. One that does not compile defines nothing.
+func NewModule(path string, file *File) *Module {
+	m := &Module{File: file, Path: path, Defined: map[string][]*Node{}}
+	m.bindings = sync.OnceValue(m.bind)
+	if file.Root != nil {
+		m.index(file.Root)
+	}
+	return m
 }
 
 // Definition is a statement outside any function that gives a name its value.
@@ -41,17 +53,14 @@ func NewResolver(paths []string, parse func(path string) *File) *Resolver {
 // Paths returns the files to which an import can lead.
 func (r *Resolver) Paths() []string { return slices.Clone(r.paths) }
 
-// Module returns any file, or nil if it cannot be read. One that does not compile defines nothing.
+// Module returns any file, or nil if it cannot be read.
 func (r *Resolver) Module(path string) *Module {
 	m, known := r.modules[path]
 	if known {
 		return m
 	}
 	if file := r.parse(path); file != nil {
-		m = &Module{File: file, Path: path, Defined: map[string][]*Node{}}
-		if file.Root != nil {
-			m.index(file.Root)
-		}
+		m = NewModule(path, file)
 	}
 	r.modules[path] = m
 	return m
@@ -126,7 +135,10 @@ func (r *Resolver) lookup(in *Module, name string, depth int) []Definition {
 			} else if alias.BoundNames()[0] != name {
 				continue
 			}
-			if source := r.importedFrom(in, n, ""); source != nil && depth > 0 {
+			if n.Is(Import) || depth == 0 {
+				continue
+			}
+			if source := r.importIn(in, n.importSource()); source != nil {
 				found = append(found, r.lookup(source, original, depth-1)...)
 			}
 		}
@@ -134,32 +146,23 @@ func (r *Resolver) lookup(in *Module, name string, depth int) []Definition {
 	return found
 }
 
-// importedFrom returns the module that a "from" import reads, or that module's submodule.
-func (r *Resolver) importedFrom(in *Module, statement *Node, submodule string) *Module {
-	if !statement.Is(ImportFrom) {
-		return nil
-	}
-	dotted := strings.Trim(statement.Attr("module")+"."+submodule, ".")
-	if level, _ := strconv.Atoi(statement.Attr("level")); level > 0 {
-		stem := path.Join(in.Path, strings.Repeat("../", level), strings.ReplaceAll(dotted, ".", "/"))
+// importIn is Import for a name that may be relative to a module.
+func (r *Resolver) importIn(in *Module, dotted string) *Module {
+	name := strings.TrimLeft(dotted, ".")
+	if level := len(dotted) - len(name); level > 0 {
+		stem := path.Join(in.Path, strings.Repeat("../", level), strings.ReplaceAll(name, ".", "/"))
 		return r.find(func(own string) bool { return own == stem })
 	}
-	return r.Import(dotted)
+	return r.Import(name)
 }
 
 // ModuleNamed returns what a dotted name stands for, if it was imported as a module.
 func (r *Resolver) ModuleNamed(in *Module, dotted string) *Module {
-	head, rest, _ := strings.Cut(dotted, ".")
+	head, _, _ := strings.Cut(dotted, ".")
 	for _, n := range in.Defined[head] {
 		for _, alias := range n.List("names") {
-			switch target := strings.Trim(alias.Attr("name")+"."+rest, "."); {
-			case alias.BoundNames()[0] != head:
-			case n.Is(ImportFrom):
-				return r.importedFrom(in, n, target)
-			case alias.Attr("asname") == "":
-				return r.Import(dotted)
-			default:
-				return r.Import(target)
+			if alias.BoundNames()[0] == head {
+				return r.importIn(in, alias.Origin()+dotted[len(head):])
 			}
 		}
 	}

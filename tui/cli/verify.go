@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -16,16 +17,19 @@ const maxPatchBytes = 16 << 20
 
 type verifyCommand struct {
 	projectArg
-	Patch string `required:"" placeholder:"FILE" help:"A unified diff, or - for standard input."`
+	Patch *string `xor:"change" placeholder:"FILE" help:"A unified diff, or - for standard input."`
+	Base  *string `xor:"change" placeholder:"REV" help:"Without --patch, the working tree is judged against this revision (HEAD)."`
 	pythonFlags
 	ruleFlags
 	sandboxFlags
 }
 
-func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
-	diff, err := awaitPatch(ctx, c.Patch)
-	if err != nil {
-		return err
+func (c *verifyCommand) Run(ctx context.Context, call *invocation) (err error) {
+	var diff []byte
+	if c.Patch != nil {
+		if diff, err = awaitPatch(ctx, *c.Patch); err != nil {
+			return err
+		}
 	}
 	setup, err := c.setup(ctx, c.pythonFlags, c.sandboxFlags)
 	if err != nil {
@@ -34,6 +38,26 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) error {
 	setup.Rules, setup.Pytest, setup.Workers = c.rules(), c.pytest(call.pytestArgs), 1
 	box := tools.New(setup)
 	defer closeTools(box)
+	if c.Patch == nil {
+		return verifyTree(ctx, box, *cmp.Or(c.Base, new("HEAD")))
+	}
+	return verifyPatch(ctx, box, diff)
+}
+
+func verifyTree(ctx context.Context, box *tools.Toolbox, base string) error {
+	review, tests, err := agent.VerifyTree(ctx, box, base, nil)
+	if err != nil {
+		return err
+	}
+	plain.Review(os.Stdout, review)
+	plain.Sandboxed(os.Stdout, tests)
+	if !review.Passes() {
+		return notRepaired
+	}
+	return nil
+}
+
+func verifyPatch(ctx context.Context, box *tools.Toolbox, diff []byte) error {
 	verdict, before, err := agent.Verify(ctx, box, diff)
 	if err != nil {
 		return err

@@ -220,14 +220,15 @@ func Verdict(w io.Writer, verdict domain.Verdict) {
 		ruling, headline = "doubtful", headline+", but a person should judge how"
 	}
 	fmt.Fprintf(w, "%s: %s.\n", ruling, safe.Line(headline))
-	list := func(label string, items []string) {
-		for _, item := range items {
-			fmt.Fprintf(w, "  %-8s %s\n", label, safe.Line(item))
-		}
+	list(w, "refused", verdict.Refusals)
+	list(w, "doubt", verdict.Flags)
+	list(w, "broken", verdict.Broken)
+	list(w, "failing", verdict.Remaining)
+	list(w, "fixed", verdict.Fixed)
+}
+
+func list(w io.Writer, label string, items []string) {
+	for _, item := range items {
+		fmt.Fprintf(w, "  %-8s %s\n", label, safe.Line(item))
 	}
-	list("refused", verdict.Refusals)
-	list("doubt", verdict.Flags)
-	list("broken", verdict.Broken)
-	list("failing", verdict.Remaining)
-	list("fixed", verdict.Fixed)
 }
