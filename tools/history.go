@@ -18,6 +18,7 @@ func (box *Toolbox) findChange(ctx context.Context, now Situation, _ FindChange)
 	if err != nil {
 		return Result{}, err
 	}
+	box.widenBlame(ctx, now, found)
 	box.redactBlame(found)
 	result := Result{Summary: "no guilty change", Output: strings.Join(found.Account(), "\n"), Blame: found}
 	if hunks := found.Suspected(); len(hunks) > 0 {

@@ -28,7 +28,9 @@ func (box *Toolbox) redact(result *Result) {
 	}
 }
 
-func (box *Toolbox) redactTest(test *domain.Test) { box.mask(&test.Message, &test.Detail) }
+func (box *Toolbox) redactTest(test *domain.Test) {
+	box.mask(&test.Message, &test.Detail, &test.Actual, &test.Expected)
+}
 
 func (box *Toolbox) redactValues(values []domain.Value) {
 	for i := range values {
@@ -63,15 +65,6 @@ func (box *Toolbox) redactBlame(found *domain.Blame) {
 	for i := range found.Hunks {
 		if hunk := &found.Hunks[i]; box.Base.Workspace.HoldsCredentials(hunk.Path) {
 			hunk.Old, hunk.New, found.OnlyRevert = "", "", false
-		}
-	}
-}
-
-func (box *Toolbox) redactRecording(recording *domain.Recording) {
-	if recording != nil {
-		for i := range recording.Ticks {
-			box.mask(&recording.Ticks[i].Exit)
-			box.redactValues(recording.Ticks[i].Locals)
 		}
 	}
 }

@@ -14,6 +14,8 @@ type Blame struct {
 	Hunks  []Hunk  `json:"hunks,omitempty"`  // the whole change to the source, in order, if it bears on the failure
 	// Tests fail, and pass without the guilty hunks.
 	Tests []string `json:"tests,omitempty"`
+	// AlsoBroken do too, but were not among the few with which the hunks were found.
+	AlsoBroken []string `json:"also_broken,omitempty"`
 	// Updated says that tests of the change were written or changed since the good state, and so state its intent.
 	Updated bool `json:"updated,omitempty"`
 	// Crashes says that the source raises an error that none of its lines asks for, which nobody means.

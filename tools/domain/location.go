@@ -5,7 +5,9 @@ import "strings"
 // Value is a name, or an expression, with a short repr of what it held.
 type Value struct {
 	Name string `json:"name"`
-	Repr string `json:"repr"`
+	Repr string `json:"repr,omitempty"`
+	// Object stands in for Repr in a recording, if the value has parts. It counts from 1.
+	Object int `json:"object,omitempty"`
 }
 
 // Suspect is a line that may hold the fault.
@@ -45,21 +47,6 @@ const (
 	MarkSuspect   MarkKind = "suspect"
 	MarkOffLimits MarkKind = "off_limits"
 )
-
-// Recording is a bounded, line-by-line record of one test.
-type Recording struct {
-	Test    string  `json:"test"`
-	Outcome Outcome `json:"outcome"`
-	Ticks   []Tick  `json:"ticks"`
-	Cut     bool    `json:"cut,omitempty"` // the test ran more lines than were kept
-}
-
-// Tick is the program just before one line runs, or as a function is left.
-type Tick struct {
-	Stack  []Frame `json:"stack"` // outermost first; the last frame is the line
-	Locals []Value `json:"locals,omitempty"`
-	Exit   string  `json:"exit,omitempty"` // "returns 3" or "raises KeyError('a')" as a function is left
-}
 
 // Forbids reports whether the mark rules out an edit that has its Line set.
 func (m Mark) Forbids(edit Edit) bool {

@@ -62,6 +62,10 @@ type Test struct {
 	Message   string  `json:"message,omitempty"`   // one line
 	Detail    string  `json:"detail,omitempty"`    // pytest's account of the failure, bounded
 	Frames    []Frame `json:"frames,omitempty"`    // project frames only, outermost first
+
+	// The two sides of a failed ==, an item a line, from just before their first difference.
+	Actual   string `json:"actual,omitempty"`
+	Expected string `json:"expected,omitempty"`
 }
 
 // Repairable reports whether the test failed in a way that a change to the source should mend.

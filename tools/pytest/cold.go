@@ -173,6 +173,7 @@ func (c *coldRun) absorb(s *session) (again bool) {
 
 func (c *coldRun) add(test result) {
 	test.Message, test.Detail = c.tidy(test.Message), c.tidy(test.Detail)
+	test.Actual, test.Expected = c.tidy(test.Actual), c.tidy(test.Expected)
 	c.blameSandbox(&test)
 	if at, twice := c.index[test.ID]; twice {
 		if test.Outcome == domain.Failed && c.results[at].Outcome != domain.Failed {

@@ -75,9 +75,10 @@ type allowance struct {
 
 // watch asks for a trace of each check. Every line of the project then takes a step, except with kind focus.
 type watch struct {
-	Kind  string           `json:"kind"`            // steps, lines, family, focus, values, ticks, calls or results
+	Kind  string           `json:"kind"`            // steps, lines, family, focus, values, route, moments, calls or results
 	Focus map[string][]int `json:"focus,omitempty"` // lines for values; otherwise the first lines of functions
 	Tests []string         `json:"tests,omitempty"` // files whose own functions are no calls to record
+	momentsWanted
 }
 
 type runResult struct {
@@ -117,11 +118,10 @@ type outcome struct {
 	Lines     lineSteps                         `json:"lines"`
 	Functions map[string][]entered              `json:"functions"`
 	Values    map[string]map[int][]domain.Value `json:"values"`
-	Ticks     []domain.Tick                     `json:"ticks"`
-	Cut       bool                              `json:"cut"`
 	Calls     []fuzz.Term                       `json:"calls"`
 	Results   []callResult                      `json:"results"`
 	Answer    *fuzz.Answer                      `json:"answer"`
+	moments
 }
 
 // lineSteps holds, by path and line, the step at which each line last ran.

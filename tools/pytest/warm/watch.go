@@ -56,23 +56,17 @@ func (p *Pool) LinesRun(ctx context.Context, tests []string) (map[domain.Place]b
 	return ran, err
 }
 
-// Record runs a test line by line, on the pool's revision with the edits, if there are any.
+// Record returns the order in which a test runs its lines, with the edits if there are any. The
+// ticks have no values and no callers: RecordValues gives those.
 func (p *Pool) Record(ctx context.Context, test string, edits []domain.Edit) (*domain.Recording, error) {
 	seen, err := withWorker(ctx, p, func(l *lease) (outcome, error) {
-		recorded := job{variant: l.variant(ctx, edits), run: run{Watch: &watch{Kind: "ticks"}}}
+		recorded := job{variant: l.variant(ctx, edits), run: run{Watch: &watch{Kind: "route"}}}
 		if len(edits) > 0 {
 			recorded.way = bySource // a swap would leave the lines below it with their old numbers
 		}
 		return l.watch(ctx, recorded, test, watchedSteps)
 	})
-	if err != nil {
-		return nil, err
-	}
-	recording := &domain.Recording{Test: test, Outcome: domain.Outcome(seen.Status), Ticks: seen.Ticks, Cut: seen.Cut}
-	if seen.Status == exhausted {
-		recording.Outcome, recording.Cut = domain.Failed, true
-	}
-	return recording, nil
+	return &domain.Recording{Test: test, Ticks: seen.Ticks}, err
 }
 
 func (l *lease) watch(ctx context.Context, watched job, test string, steps int64) (outcome, error) {

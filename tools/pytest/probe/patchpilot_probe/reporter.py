@@ -11,6 +11,7 @@ import pytest
 
 from patchpilot_probe import failures, redirect
 from patchpilot_probe.channel import Channel, Message, Plan
+from patchpilot_probe.compared import Comparisons
 from patchpilot_probe.denial_log import DenialLog
 from patchpilot_probe.integrity import Seal
 from patchpilot_probe.output import OutputBound
@@ -28,6 +29,7 @@ class Reporter:
         self.output = OutputBound()
         self.watchdog = Watchdog(self.plan, self.channel, self.output.trim)
         self.seal = Seal()
+        self.comparisons = Comparisons()
         self.running: dict[str, Message] = {}
         self.denial_log = DenialLog(lambda request: self.channel.send("request", request=request))
         gc.freeze()  # pytest's own objects live to the end; passing over them pays for the probe
@@ -138,6 +140,10 @@ class Reporter:
 
     pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
 
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        if op == "==":
+            self.comparisons.note(left, right)
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[Any]) -> Wrapper:
         # A unittest case keeps its exceptions aside until this hook has run.
@@ -148,12 +154,13 @@ class Reporter:
                 failures.free_locals(raised.tb)
             failures.shorten(raised.tb)
         report = (yield).get_result()
+        compared = self.comparisons.take(call.excinfo.value if call.excinfo else None)
         if self.watchdog.hang:  # even if the test caught the exception, or is marked xfail
             report.outcome = "failed"
             report.longrepr = report.longrepr or self.watchdog.hang["message"]
             setattr(report, DESCRIPTION, self.watchdog.hang)
         elif report.failed and call.excinfo:
-            setattr(report, DESCRIPTION, failures.describe(call.excinfo.value))
+            setattr(report, DESCRIPTION, {**failures.describe(call.excinfo.value), **compared})
         if report.failed or (report.skipped and not item.get_closest_marker("skip")):
             fixtures = getattr(item, "fixturenames", ())
             setattr(

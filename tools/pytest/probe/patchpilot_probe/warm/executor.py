@@ -22,8 +22,9 @@ from .effects import Effects
 from .forks import Assignment, ends_run
 from .limits import Limits
 from .loader import Loader
+from .moments import MomentWatcher
 from .project import ROOT
-from .recording import Recorder, ValueWatcher
+from .recording import RouteWatcher, ValueWatcher
 from .results import ResultWatcher
 from .state import State
 from .suite import Suite, failure
@@ -37,7 +38,8 @@ _WATCHERS: dict[str, type[Watcher]] = {
     "family": FamilyWatcher,
     "focus": FocusWatcher,
     "values": ValueWatcher,
-    "ticks": Recorder,
+    "route": RouteWatcher,
+    "moments": MomentWatcher,
     "calls": CallWatcher,
     "results": ResultWatcher,
 }
@@ -76,6 +78,8 @@ class Executor:
         if "watch" in run:
             _WATCHERS[run["watch"]["kind"]].prepare()
         self._limits.start(run["import"]["steps"], run["import"]["seconds"])
+        if run.get("watch", {}).get("imports"):
+            self._watch(run["checks"][0], run)
         return tests
 
     def after_collection(self) -> NoReturn:
@@ -102,7 +106,7 @@ class Executor:
     def fail_collection(self, message: str) -> NoReturn:
         if self._limits.exhausted:
             self._abandon()
-        self._leave({"outcome": {"status": "failed", "message": message}})
+        self._leave({"outcome": self._conclude({"status": "failed", "message": message})})
 
     def in_session(self, state: State | None) -> NoReturn:
         """Goes on from run to run while the state, if there is one to go by, can be restored."""
@@ -156,14 +160,18 @@ class Executor:
                 return message
             self._parent.send(message)
 
-    def _check(self, check: Message, following: str | None, run: Message) -> Message:
-        watch = run.get("watch")
-        self._effects.spawned, self._effects.delegated = self._has_helpers, False
+    def _watch(self, check: Message, run: Message) -> None:
+        watch = {**run["watch"], "prelude": "prelude" in check} if "watch" in run else None
         self._began = time.process_time()
         self._watcher = _WATCHERS[watch["kind"]](watch, self._limits.step) if watch else None
         self._limits.start(check["steps"], check["seconds"], run["set_up"])
         if self._watcher:
             self._watcher.start()
+
+    def _check(self, check: Message, following: str | None, run: Message) -> Message:
+        self._effects.spawned, self._effects.delegated = self._has_helpers, False
+        if not run.get("watch", {}).get("imports"):  # or else it has begun already
+            self._watch(check, run)
         try:
             if "call" in check:
                 outcome = answer(check["call"])

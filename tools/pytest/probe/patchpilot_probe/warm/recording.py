@@ -1,4 +1,4 @@
-"""Watches variables: on chosen lines, or on every line of a test."""
+"""Watches the variables on chosen lines, or the order in which a test runs its lines."""
 
 from __future__ import annotations
 
@@ -19,11 +19,9 @@ _FIRST_TICKS = _LAST_TICKS = 1000
 _VISITS = 20  # once the first ticks are used up, a line is kept only this many times
 _MOST_VISITS_READ = 200
 _MOST_VALUES = 6
-_MOST_LOCALS = 24
-_DEEPEST_STACK = 30
 _NAMES = re.compile(r"(?<![\w.'\"])([A-Za-z_]\w*)(?:\.(\w+))?")
 _TARGETS = re.compile(r"\s*((async )?for .+? in\b|[\w., *]+(\[.*?\])?(:[^=]+)? ?[-+*/|&%^]*=(?!=))")
-_NOT_DATA = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+NOT_DATA = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
 
 class ValueWatcher(Watcher):
@@ -44,7 +42,7 @@ class ValueWatcher(Watcher):
             nonlocal running, read
             if running and event != "exception":
                 self._keep(path, running, frame, read)
-                if event == "return" and _exit_verb(frame) == "returns":
+                if event == "return" and exit_verb(frame) == "returns":
                     self._values[path][running].append({"name": "return", "repr": show(arg, 40)})
                 running = 0
             if event == "line":
@@ -72,8 +70,8 @@ class ValueWatcher(Watcher):
         return {"values": self._values}
 
 
-class Recorder(Watcher):
-    """Keeps the start of a test whole, and then its end without the repeats of long loops."""
+class RouteWatcher(Watcher):
+    """Keeps the order of a test's lines: its start whole, then its end without long repeats."""
 
     def __init__(self, watch: Message, step: Callable[[], None]) -> None:
         super().__init__(watch, step)
@@ -81,24 +79,18 @@ class Recorder(Watcher):
         self._last: collections.deque[Message] = collections.deque(maxlen=_LAST_TICKS)
         self._visits: collections.Counter[tuple[int, int]] = collections.Counter()
         self._seen = 0
-        self._raised = ""
 
     def enter(self, frame: FrameType, path: str) -> Trace | None:
         return self._follow
 
     def findings(self) -> Message:
-        ticks = [*self._first, *self._last]
-        return {"ticks": ticks, "cut": self._seen > len(ticks)}
+        return {"ticks": [*self._first, *self._last]}
 
     def _follow(self, frame: FrameType, event: str, arg: Any) -> Trace:
-        if event == "exception":
-            self._raised = show(arg[1] if isinstance(arg[1], BaseException) else arg[0])
-        elif frame.f_lineno and self._keeps(frame):
-            tick: Message = {"stack": _stack(frame), "locals": _locals(frame)}
-            if event == "return":
-                verb = _exit_verb(frame)
-                tick["exit"] = f"{verb} {self._raised if verb == 'raises' else show(arg)}"
-            (self._first if len(self._first) < _FIRST_TICKS else self._last).append(tick)
+        if event != "exception" and frame.f_lineno and self._keeps(frame):
+            place = {"path": project_path(frame.f_code.co_filename), "line": frame.f_lineno}
+            ticks = self._first if len(self._first) < _FIRST_TICKS else self._last
+            ticks.append({"stack": [place]})
         if event == "line":
             self._step()
         return self._follow
@@ -111,28 +103,12 @@ class Recorder(Watcher):
         return self._visits[id(frame.f_code), frame.f_lineno] <= _VISITS
 
 
-def _exit_verb(frame: FrameType) -> str:
+def exit_verb(frame: FrameType) -> str:
     """A trace function hears "return" however a frame is left; the last instruction tells how."""
     instruction = dis.opname[frame.f_code.co_code[frame.f_lasti]]
     if "RETURN" in instruction:
         return "returns"
     return "yields" if "YIELD" in instruction or instruction == "RESUME" else "raises"
-
-
-def _stack(innermost: FrameType) -> list[Message]:
-    stack: list[Message] = []
-    frame: FrameType | None = innermost
-    while frame and len(stack) < _DEEPEST_STACK:
-        if path := project_path(frame.f_code.co_filename):
-            stack.append({"path": path, "line": frame.f_lineno, "function": frame.f_code.co_name})
-        frame = frame.f_back
-    return stack[::-1]
-
-
-def _locals(frame: FrameType) -> list[Message]:
-    named = [item for item in frame.f_locals.items() if item[0].isidentifier()]
-    plain = [item for item in named if not item[0].startswith("__")]
-    return [{"name": name, "repr": show(value)} for name, value in plain[:_MOST_LOCALS]]
 
 
 def _text(frame: FrameType, line: int) -> str:
@@ -143,7 +119,7 @@ def _values_in(frame: FrameType, text: str) -> dict[str, str]:
     found = {}
     scope = collections.ChainMap(dict(frame.f_locals), frame.f_globals)
     for name, attribute in _NAMES.findall(text):
-        if name not in scope or issubclass(type(scope[name]), _NOT_DATA):
+        if name not in scope or issubclass(type(scope[name]), NOT_DATA):
             continue
         if attribute and attribute in (own := fields(scope[name])):
             found[f"{name}.{attribute}"] = own[attribute]
