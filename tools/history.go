@@ -14,7 +14,7 @@ func (box *Toolbox) findChange(ctx context.Context, now Situation, _ FindChange)
 		return Result{}, err
 	}
 	now.Progress(domain.Progress{Text: "reading the history"})
-	found, err := blame.Find(ctx, blame.Request{Code: now.Code, Pool: box.pool.At(now.Code), Tests: now.Tests, Since: now.Since, Progress: now.Progress})
+	found, err := blame.Find(ctx, blame.Request{Code: now.Code, Pool: box.pool.At(now.Code), Tests: now.Tests, Since: now.Since, Green: box.Green, Progress: now.Progress})
 	if err != nil {
 		return Result{}, err
 	}

@@ -32,14 +32,18 @@ type Setup struct {
 	Dump    io.Writer // if set, gets the ranked lines and the tried candidates as JSON Lines
 }
 
-// Toolbox holds a private copy of one project and all that works on it. It can serve many repairs.
+// Toolbox holds a private copy of one project and all that works on it. It can serve many repairs,
+// and follow the project's edits between them: see follow.go.
 type Toolbox struct {
 	Setup
-	Base source.Code // the project as it was when the toolbox was opened
+	Base  source.Code         // the project as it was when the toolbox was opened, or last advanced
+	Green *workspace.Revision // the last Base on which the whole suite passed, or nil
 
 	runner *pytest.Runner
 	pool   *warm.Pool
 	engine *search.Engine
+	reach  warm.Reach
+	scout  *warm.Scout // nil until Study
 }
 
 // Situation is what a tool needs to know of the run. Tools remember nothing of it themselves.
@@ -104,9 +108,21 @@ func (box *Toolbox) Open(ctx context.Context) error {
 		return err
 	}
 	box.Base = source.Code{Revision: copied.Base(), Parser: python.NewParser(box.Python.Path)}
+	box.startWorkers()
+	return nil
+}
+
+func (box *Toolbox) startWorkers() {
 	box.pool = warm.Start(box.runner, box.Base, cmp.Or(box.Workers, min(runtime.GOMAXPROCS(0), maxWorkers)))
 	box.engine = search.New(box.pool)
-	return nil
+}
+
+func (box *Toolbox) stopWorkers() {
+	box.pool.Close()
+	if box.scout != nil {
+		box.scout.Close()
+	}
+	box.pool, box.scout = nil, nil
 }
 
 // Close ends every child process and removes the copy.
@@ -114,9 +130,8 @@ func (box *Toolbox) Close() error {
 	if box.pool == nil {
 		return nil
 	}
-	box.pool.Close()
+	box.stopWorkers()
 	box.Base.Parser.Close()
-	box.pool = nil
 	if err := box.Base.Workspace.Close(); err != nil {
 		return fmt.Errorf("could not remove the private copy: %w", err)
 	}

@@ -14,6 +14,7 @@ import (
 	"patchpilot/tools/git"
 	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/source"
+	"patchpilot/tools/workspace"
 )
 
 const (
@@ -28,13 +29,14 @@ type Request struct {
 	Code     source.Code
 	Pool     *warm.Pool
 	Tests    *domain.Tests
-	Since    string // a commit at which the tests passed, or "" to look for one
+	Since    string              // a commit at which the tests passed, or "" to look for one
+	Green    *workspace.Revision // an earlier snapshot on which they passed, or nil; it is tried before any commit
 	Progress func(domain.Progress)
 }
 
 type finder struct {
 	Request
-	repository  *git.Repository
+	repository  history
 	coverage    *warm.Coverage
 	failing     []string
 	paths       []string         // the files that could matter to those tests
@@ -45,10 +47,10 @@ type finder struct {
 // Find never fails for want of history: the result's Note says what was missing.
 func Find(ctx context.Context, request Request) (*domain.Blame, error) {
 	repository, err := git.Open(ctx, request.Code.Workspace.Project())
-	if err != nil {
+	if err != nil && request.Green == nil {
 		return &domain.Blame{Note: err.Error()}, ctx.Err()
 	}
-	f := &finder{Request: request, repository: repository, states: map[string]state{}}
+	f := &finder{Request: request, repository: history{repository, request.Green, request.Code.Revision}, states: map[string]state{}}
 	found, err := f.find(ctx)
 	if err != nil {
 		return &domain.Blame{Note: "the history could not be searched: " + err.Error()}, ctx.Err()
@@ -64,6 +66,9 @@ func (f *finder) find(ctx context.Context) (found *domain.Blame, err error) {
 	f.failing = domain.IDs(failing[:min(len(failing), mostTests)])
 	f.paths = f.relevantPaths()
 
+	if found, err = f.blameSinceGreen(ctx); found != nil || err != nil {
+		return found, err
+	}
 	if found, err = f.blameUncommitted(ctx); err != nil {
 		return nil, err
 	}

@@ -117,7 +117,7 @@ func topFolder(file string) string {
 func (f *finder) textsIn(ctx context.Context, blobs map[string]string, files []string) (map[string]string, error) {
 	var differing, ids []string
 	for _, file := range files {
-		if id := blobs[file]; id != "" {
+		if id := blobs[file]; id != "" && id != unchanged {
 			if now, err := f.Code.Read(file); err != nil || len(now) <= largestFile && !git.Holds(id, now) {
 				differing, ids = append(differing, file), append(ids, id)
 			}

@@ -27,6 +27,9 @@ type Blame struct {
 	Note       string  `json:"note,omitempty"`   // why no hunk is guilty, if none is
 }
 
+// LastGreen is the Good of a state that was seen to pass while the folder was being followed, committed or not.
+const LastGreen = "the last green run"
+
 // Commit is a commit of the project's repository.
 type Commit struct {
 	ID      string `json:"id"`
@@ -82,6 +85,9 @@ func (b *Blame) Suspected() []Hunk {
 func (b *Blame) Culprit() string {
 	if c := b.Commit; c != nil {
 		return fmt.Sprintf("commit %s (%s; %s, %s)", ShortID(c.ID), c.Subject, c.Author, c.Date)
+	}
+	if b.Good == LastGreen {
+		return "the change since " + LastGreen
 	}
 	return "the uncommitted change since " + cmp.Or(b.Good, "HEAD")
 }

@@ -30,7 +30,8 @@ func (w *Workspace) ModifiedSince(when time.Time, patched []string) bool {
 func (w *Workspace) EditedTest() (edited string) {
 	w.original.walk("", func(name string, n *node) {
 		if n.kind == file && pythonFiles.match(name) && w.IsTest(name) {
-			if info, err := os.Stat(filepath.Join(w.project, name)); err != nil || !info.ModTime().Equal(n.modified) {
+			// A formatter may write the same text again.
+			if info, err := os.Stat(filepath.Join(w.project, name)); err != nil || !info.ModTime().Equal(n.modified) && !n.isOnDisk(filepath.Join(w.project, name)) {
 				edited = name
 			}
 		}

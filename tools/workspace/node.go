@@ -22,20 +22,26 @@ const (
 	leftOut       // in the project but not in the copy
 )
 
-// node is one entry of a revision. Revisions share the nodes in which they do not differ, so two
-// files are the same exactly when their pointers are.
+// node is one entry of a revision. Revisions and snapshots share the content in which they do not
+// differ, so pointers tell whether two files are the same.
 type node struct {
 	kind     kind
 	mode     fs.FileMode
 	modified time.Time
 	size     int64
 	content  io.ReaderAt
+	stamp    stamp // of the project's file, when it was read
 	children map[string]*node
 	link     string // the text of a symlink
 	target   string // where an alias ends, relative to the project
 }
 
 func newFolder() *node { return &node{kind: folder, mode: 0o755, children: map[string]*node{}} }
+
+// sameAs does not look inside folders.
+func (n *node) sameAs(other *node) bool {
+	return n.kind == other.kind && n.content == other.content && n.mode == other.mode && n.size == other.size && n.link == other.link
+}
 
 func (n *node) reader() io.Reader { return io.NewSectionReader(n.content, 0, n.size) }
 

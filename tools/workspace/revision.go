@@ -56,7 +56,9 @@ func (w *Workspace) revise(changes []patch.Change, allowed func(path string) err
 func (r *Revision) Hash() string { return r.hash }
 
 // ID identifies the snapshot and the changes together.
-func (r *Revision) ID() string { return filepath.Base(r.Workspace.home.path) + "+" + r.hash }
+func (r *Revision) ID() string {
+	return fmt.Sprintf("%s.%d+%s", filepath.Base(r.Workspace.home.path), r.Workspace.number, r.hash)
+}
 
 // Changes is how the revision differs from the base, sorted by path.
 func (r *Revision) Changes() []patch.Change { return slices.Clone(r.changes) }

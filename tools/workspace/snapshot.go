@@ -161,7 +161,7 @@ func isEnvironment(name string, entries []fs.DirEntry) bool {
 func (s *scanner) measure(files []entry) error {
 	for _, e := range files {
 		if info, err := os.Lstat(s.abs(e.name)); err == nil {
-			e.mode, e.size, e.modified = info.Mode().Perm(), info.Size(), info.ModTime()
+			e.mode, e.size, e.modified, e.stamp = info.Mode().Perm(), info.Size(), info.ModTime(), stampOf(info)
 		} else {
 			e.kind = leftOut
 		}

@@ -86,7 +86,7 @@ func (s *syncer) entry(at place, parent *placed, want *node) (kept bool, err err
 		if info.IsDir() && had.node.kind == folder && want.kind == folder {
 			return true, s.folder(at, had, want, info.Mode().Perm())
 		}
-		if had.node == want && had.stamp == stampOf(info) {
+		if had.node.sameAs(want) && had.stamp == stampOf(info) {
 			return true, nil
 		}
 	}

@@ -18,10 +18,9 @@ type Tree struct {
 	Top     string // Root, or the copy of a folder above the project
 	Scratch string // a writable folder outside Top, for home and temporary files
 
-	workspace *Workspace
-	mu        sync.Mutex
-	holder    placed // the folder that holds Top
-	synced    *Revision
+	mu     sync.Mutex
+	holder placed // the folder that holds Top
+	synced *Revision
 }
 
 // Tree returns the tree of that name, which is empty until its first Sync.
@@ -39,7 +38,7 @@ func (w *Workspace) Tree(name string) (*Tree, error) {
 
 func (w *Workspace) newTree(name string) *Tree {
 	top := filepath.Join(w.home.path, name, filepath.Base(w.surroundings.top))
-	t := &Tree{Root: filepath.Join(top, w.surroundings.project), Top: top, Scratch: filepath.Join(w.scratch.path, name, ".run"), workspace: w}
+	t := &Tree{Root: filepath.Join(top, w.surroundings.project), Top: top, Scratch: filepath.Join(w.scratch.path, name, ".run")}
 	if t.Scratch == t.Top {
 		t.Scratch += "2"
 	}
@@ -68,8 +67,8 @@ func (t *Tree) Sync(ctx context.Context, want *Revision) (drift []string, err er
 		}
 	}
 
-	around := t.workspace.surroundings
-	s := newSyncer(ctx, t.synced == t.workspace.base)
+	around := want.Workspace.surroundings
+	s := newSyncer(ctx, t.synced != nil && t.synced.hash == "")
 	_, err = s.entry(place{holder, filepath.Base(t.Top), "."}, &t.holder, around.around(want.root))
 	if err = s.wait(err); err != nil {
 		if ctx.Err() != nil {
@@ -89,6 +88,16 @@ func (t *Tree) Sync(ctx context.Context, want *Revision) (drift []string, err er
 	}
 	slices.Sort(s.drift)
 	return slices.Compact(s.drift), nil
+}
+
+// ClearScratch removes what earlier processes have left in Scratch. None may be running.
+func (t *Tree) ClearScratch() error {
+	parent, err := os.OpenRoot(filepath.Dir(t.Scratch))
+	if err != nil {
+		return copyError(err)
+	}
+	defer parent.Close()
+	return copyError(cmp.Or(removeAll(parent, filepath.Base(t.Scratch)), parent.Mkdir(filepath.Base(t.Scratch), 0o700)))
 }
 
 // awaitNextTick returns once the file system's clock has moved on, a few milliseconds at most on

@@ -2,7 +2,7 @@
 //
 // Open takes a snapshot that nothing can change afterwards. A Revision is that snapshot plus some
 // changes, held in memory. A Tree is a revision laid out on disk for tests to run in, and is never
-// read back. Only WriteBack writes to the project itself.
+// read back. Refresh takes a later snapshot for the same trees. Only WriteBack writes to the project itself.
 package workspace
 
 import (
@@ -12,21 +12,29 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // Workspace is the private copy of one project. It is safe for concurrent use.
 type Workspace struct {
-	project      string
-	rules        Rules
-	home         *home
-	scratch      *home // home itself, unless its path is too long
+	*site
+	number       int64 // of the snapshot
 	store        *store
 	surroundings *surroundings
 	original     *node
 	base         *Revision
-	tests        sync.Map // paths given to ProtectTests
 	secrets      func() []string
+}
+
+// site is what all the snapshots of a project share.
+type site struct {
+	project   string
+	rules     Rules
+	home      *home
+	scratch   *home    // home itself, unless its path is too long
+	tests     sync.Map // paths given to ProtectTests
+	snapshots atomic.Int64
 
 	mu       sync.Mutex
 	trees    map[string]*Tree
@@ -42,13 +50,15 @@ func Open(ctx context.Context, project string, rules Rules) (*Workspace, error) 
 	if rules, err = rules.within(project); err != nil {
 		return nil, err
 	}
-	w := &Workspace{project: project, rules: rules, trees: map[string]*Tree{}, lastEdit: time.Now()}
-	w.secrets = sync.OnceValue(w.findSecrets)
+	w := &Workspace{site: &site{project: project, rules: rules, trees: map[string]*Tree{}, lastEdit: time.Now()}}
 	if w.home, err = newHome(project); err != nil {
 		return nil, err
 	}
 	w.scratch = w.home.short(project)
-	if err := w.fill(ctx); err != nil {
+	if err = copyError(os.Mkdir(w.Private(), 0o700)); err == nil {
+		err = w.fill(ctx, nil)
+	}
+	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	w.home.sweep()
@@ -58,13 +68,14 @@ func Open(ctx context.Context, project string, rules Rules) (*Workspace, error) 
 	return w, nil
 }
 
-func (w *Workspace) fill(ctx context.Context) (err error) {
-	if err = os.Mkdir(w.Private(), 0o700); err != nil {
-		return copyError(err)
-	}
+// fill takes the snapshot. It reads only the files that are not among the earlier ones.
+func (w *Workspace) fill(ctx context.Context, earlier map[string]*node) (err error) {
+	w.secrets = sync.OnceValue(w.findSecrets)
 	if w.store, err = newStore(w.home.path); err != nil {
 		return copyError(err)
 	}
+	w.store.earlier = earlier
+	defer w.store.seal()
 	if w.original, err = snapshot(ctx, w.project, w.store, defaultLimits); err != nil {
 		return err
 	}

@@ -37,6 +37,7 @@ type Pool struct {
 func (p *Pool) At(code source.Code) *Pool { return &Pool{p.workers, code} }
 
 type workers struct {
+	name   string // of their trees
 	runner *pytest.Runner
 	size   int
 	life   context.Context
@@ -55,10 +56,14 @@ type workers struct {
 // Start returns at once. One worker boots in the background; the others, up to one a core if
 // size is 0, when there is work for them.
 func Start(runner *pytest.Runner, code source.Code, size int) *Pool {
+	return start("warm", runner, code, size)
+}
+
+func start(name string, runner *pytest.Runner, code source.Code, size int) *Pool {
 	if size <= 0 {
 		size = runtime.GOMAXPROCS(0)
 	}
-	p := &Pool{&workers{runner: runner, size: size, free: make(chan struct{}, size)}, code}
+	p := &Pool{&workers{name: name, runner: runner, size: size, free: make(chan struct{}, size)}, code}
 	p.life, p.end = context.WithCancel(context.Background())
 	p.revisions, _ = lru.New[string, *revision](keptRevisions) // fails only for a size below 1
 	p.trust.confirmed = map[loss]int{}
@@ -87,7 +92,7 @@ func (p *Pool) grow() {
 	if len(p.all) == p.size || len(p.all) > 0 && !p.booted || p.life.Err() != nil {
 		return
 	}
-	w := &worker{name: fmt.Sprintf("warm%d", len(p.all)), runner: p.runner, life: p.life}
+	w := &worker{name: fmt.Sprint(p.name, len(p.all)), runner: p.runner, life: p.life}
 	p.all = append(p.all, w)
 	p.busy.Go(func() {
 		_ = w.prepare(p.life, p.code.Revision, p.trust.isolation().hashSeed()) // its first user tries again and gets the error

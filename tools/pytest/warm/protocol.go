@@ -108,6 +108,7 @@ type outcome struct {
 	Message  string `json:"message"`
 	Line     int    `json:"line"`     // of the outermost project frame of a failure
 	Imported bool   `json:"imported"` // the check names a file, which was collected
+	Test     string `json:"test"`     // the one in that file that failed
 	Spawned  bool   `json:"spawned"`
 	Forked   bool   `json:"forked"`
 	Renamed  bool   `json:"renamed"` // the test was found by its position

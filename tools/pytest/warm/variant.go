@@ -30,10 +30,14 @@ type variant struct {
 }
 
 func (l *lease) variant(ctx context.Context, edits []domain.Edit) *variant {
+	return l.variantOf(ctx, edits, l.revision.editable)
+}
+
+func (l *lease) variantOf(ctx context.Context, edits []domain.Edit, read func(context.Context, string) (*editable, error)) *variant {
 	v := &variant{texts: map[string]string{}, bodies: map[string][]python.Function{}}
 	byPath := patch.ByFile(edits)
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		file, err := l.revision.editable(ctx, path)
+		file, err := read(ctx, path)
 		if err == nil {
 			err = v.add(path, file, byPath[path])
 		}

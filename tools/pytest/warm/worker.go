@@ -47,6 +47,9 @@ func (w *worker) prepare(ctx context.Context, revision *workspace.Revision, hash
 		}
 	}
 	if w.process == nil {
+		if err := w.tree.ClearScratch(); err != nil {
+			return err
+		}
 		started, err := launch(w.life, w.runner, w.tree, hashSeed)
 		if err != nil {
 			return err

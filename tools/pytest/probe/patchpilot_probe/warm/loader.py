@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import hashlib
 import marshal
 import os
@@ -65,14 +66,16 @@ class Loader:
         return compile(tree, filename, "exec", dont_inherit=True)
 
     def _cached(self, filename: str, source: bytes) -> CodeType:
-        entry = os.path.join(self._cache, hashlib.sha1(os.fsencode(filename) + source).hexdigest())
+        """Keeps one version of each file, so that the cache does not grow with every save."""
+        entry = os.path.join(self._cache, hashlib.sha1(os.fsencode(filename)).hexdigest())
+        version = hashlib.sha1(source).digest()
         code: CodeType
-        try:
-            with open(entry, "rb") as cached:
+        with contextlib.suppress(OSError, EOFError, ValueError), open(entry, "rb") as cached:
+            if cached.read(len(version)) == version:
                 code = marshal.loads(cached.read())
-        except (OSError, EOFError, ValueError):
-            code = compile(source, filename, "exec", dont_inherit=True)
-            os.makedirs(self._cache, exist_ok=True)
-            with open(entry, "wb") as fresh:
-                marshal.dump(code, fresh)
+                return code
+        code = compile(source, filename, "exec", dont_inherit=True)
+        os.makedirs(self._cache, exist_ok=True)
+        with open(entry, "wb") as fresh:
+            fresh.write(version + marshal.dumps(code))
         return code

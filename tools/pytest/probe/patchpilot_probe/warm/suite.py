@@ -77,7 +77,7 @@ class Suite:
         for item, following in zip(items, [*items[1:], None]):
             outcome = self._run_item(item, following)
             if outcome["status"] == "failed":
-                return {**outcome, "imported": True}
+                return {**outcome, "imported": True, "test": item.nodeid}
         return {"status": "passed"}
 
     def _run_item(self, item: pytest.Item, following: pytest.Item | None) -> Message:

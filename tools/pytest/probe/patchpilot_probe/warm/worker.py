@@ -151,7 +151,7 @@ class Worker:
             if request:
                 session.send(request)
         reply = session.receive() or {"broken": True}
-        self._libraries += reply.pop("libraries", ())
+        self._libraries = [*dict.fromkeys([*self._libraries, *reply.pop("libraries", ())])]
         self._channel.send(reply)
 
     def _run_from_import(self, request: Message) -> None:
