@@ -32,7 +32,7 @@ linters:
           deny: [{pkg: patchpilot/tui}]
         screens:
           files: ["**/tui/**", "!**/tui/cli/**", "!$test"]
-          deny: [{pkg: patchpilot/agent$}, {pkg: patchpilot/agent/policy}, {pkg: patchpilot/agent/gate}, {pkg: patchpilot/tools$}, {pkg: patchpilot/model}]
+          deny: [{pkg: patchpilot/agent$}, {pkg: patchpilot/agent/policy}, {pkg: patchpilot/agent/gate}, {pkg: patchpilot/agent/watch}, {pkg: patchpilot/tools$}, {pkg: patchpilot/model}]
         leaves:
           list-mode: lax
           files: ["**/tools/domain/*.go", "**/tools/safe/*.go", "**/tools/search/rank/*.go", "!$test"]

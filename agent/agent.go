@@ -36,6 +36,8 @@ type Config struct {
 	Apply    bool // write an accepted patch to the project without being asked
 	// MinEvidence is the least with which a patch is accepted when nobody approves it.
 	MinEvidence domain.Strength
+	// First, if set, is called before the first step. A person's command can cut it short.
+	First func(context.Context)
 }
 
 type agent struct {
@@ -108,7 +110,8 @@ func (a *agent) prepare(ctx context.Context) error {
 		a.emit(event.Commanded{Command: event.Command{Verb: event.SetBreakpoints, Breakpoints: a.Breakpoints}})
 	}
 	python, box := a.Tools.Python, a.Tools.Sandbox
-	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe(), Git: git.IsCheckout(a.Tools.Project)})
+	hasPast := git.IsCheckout(a.Tools.Project) || a.Tools.Green != nil // a green state serves as a commit would
+	a.emit(event.Prepared{Python: python.Path, Label: python.Label, Sandbox: box.Label(), Confinement: box.Describe(), Git: hasPast})
 	a.show(domain.Progress{Text: "copying the project"})
 	if err := a.Tools.Open(ctx); err != nil {
 		return err
@@ -119,8 +122,17 @@ func (a *agent) prepare(ctx context.Context) error {
 			return err
 		}
 	}
+	if a.First != nil {
+		a.show(domain.Progress{Text: "running the affected tests"})
+		if err := a.attend(ctx, func(ctx context.Context) error { a.First(ctx); return nil }); err != nil {
+			return err
+		}
+	}
 	return a.configure(ctx, a.Policy, a.Model.Name)
 }
+
+// Guarded is for other goroutines that work while the screen is up.
+func Guarded(work func() error) error { return guarded(work) }
 
 // guarded turns a panic into an error, so that the terminal is restored and the trace is closed.
 func guarded(work func() error) (err error) {

@@ -13,6 +13,7 @@ import (
 	"patchpilot/tui/feed"
 	"patchpilot/tui/picker"
 	"patchpilot/tui/ui"
+	"patchpilot/tui/watchview"
 )
 
 // Options is how the screens look, and what they offer.
@@ -32,6 +33,11 @@ func Live(ctx context.Context, link event.Link, stop func(), options Options) (*
 	err := ui.Run(ctx, options.Theme, debugger.NewLive(live, setting))
 	stop()
 	return live.Close(), err
+}
+
+// Watch shows each round in turn, until the person quits or the channel is closed.
+func Watch(ctx context.Context, rounds <-chan event.Round, options Options) error {
+	return ui.Run(ctx, options.Theme, watchview.New(rounds, debugger.Setting{Tools: options.Tools, Policies: options.Policies}))
 }
 
 // Replay plays a trace until the person quits.

@@ -33,6 +33,7 @@ Examples:
 
 	patchpilot demo                          watch a built-in repair
 	patchpilot                               repair the project in this folder
+	patchpilot watch                         stay open, and test each save
 	patchpilot ../shop -- -k checkout        arguments after -- go to pytest
 	patchpilot fix --headless | git apply    no screen; the diff alone on stdout
 	patchpilot verify --patch fix.diff       put anyone's patch through the gate
@@ -41,6 +42,7 @@ Exit status: 0 the tests pass, 1 not repaired, 2 something else is wrong, 130 in
 
 type commandLine struct {
 	Fix        fixCommand        `cmd:"" default:"withargs" help:"Repair a project (the default command)."`
+	Watch      watchCommand      `cmd:"" help:"Follow a project's saves, and debug whatever turns red."`
 	Demo       demoCommand       `cmd:"" help:"Repair a built-in task."`
 	Verify     verifyCommand     `cmd:"" help:"Put a patch through the gate."`
 	Runs       runsCommand       `cmd:"" help:"List or clear past runs."`

@@ -38,7 +38,7 @@ func loadSettings(parsed *kong.Context, line *commandLine) (*settings, error) {
 	levels := settingLevels(parsed.Model)
 	found := &settings{layers: []layer{environment(levels)}, used: map[string]layer{}}
 	command := strings.Fields(parsed.Command())[0]
-	if dir, ok := map[string]string{"fix": line.Fix.Dir, "verify": line.Verify.Dir, "doctor": line.Doctor.Dir}[command]; ok {
+	if dir, ok := map[string]string{"fix": line.Fix.Dir, "verify": line.Verify.Dir, "doctor": line.Doctor.Dir, "watch": line.Watch.Dir}[command]; ok {
 		if err := found.addFile(filepath.Join(dir, "pyproject.toml"), true, levels); err != nil {
 			return nil, err
 		}

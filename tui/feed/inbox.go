@@ -83,13 +83,20 @@ func (in *inbox) take() delivery {
 
 // wait returns when there is something to take. It takes nothing itself, because the result of a
 // command is lost if the screen has quit meanwhile.
-func (in *inbox) wait() tea.Msg {
+func (in *inbox) wait(stay bool) tea.Msg {
 	select {
 	case <-in.ready:
-		return arrived{}
+		return arrived{in: in}
 	case <-in.done:
+		if stay {
+			return arrived{in: in, last: true}
+		}
 		return tea.Quit()
 	}
 }
 
-type arrived struct{}
+// arrived names its inbox, since a screen may have gone on to another run.
+type arrived struct {
+	in   *inbox
+	last bool
+}

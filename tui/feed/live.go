@@ -19,15 +19,19 @@ type Live struct {
 	player
 	// Pace is the least time for which each step stays on screen.
 	Pace time.Duration
+	// Stays keeps the screen open when the agent closes the run.
+	Stays bool
 
 	link     event.Link
 	inbox    *inbox
 	started  bool
 	progress domain.Progress
-	hurry    int       // events up to here are not held back for the pace
-	pausing  bool      // nothing is held back until the agent has stopped
-	typed    time.Time // when the last key came
-	heard    time.Time // when the last event arrived
+	early    []domain.Test // see Foresee
+	merged   []domain.Test // the tests of progress, and the early ones that it lacks
+	hurry    int           // events up to here are not held back for the pace
+	pausing  bool          // nothing is held back until the agent has stopped
+	typed    time.Time     // when the last key came
+	heard    time.Time     // when the last event arrived
 }
 
 // NewLive starts to read a run. Close must be called.
@@ -45,9 +49,11 @@ func (l *Live) Close() *event.State {
 // Update implements Feed.
 func (l *Live) Update(msg tea.Msg, now time.Time) tea.Cmd {
 	var listen tea.Cmd
-	if _, ok := msg.(arrived); ok || !l.started {
+	if news, _ := msg.(arrived); news.in == l.inbox || !l.started {
 		l.receive(l.inbox.take(), now)
-		l.started, listen = true, l.inbox.wait
+		if ended := news.in == l.inbox && news.last; !ended {
+			l.started, listen = true, func() tea.Msg { return l.inbox.wait(l.Stays) }
+		}
 	}
 	timer := l.play(now, l.due)
 	l.pausing = l.pausing && l.Running()
@@ -56,6 +62,7 @@ func (l *Live) Update(msg tea.Msg, now time.Time) tea.Cmd {
 
 func (l *Live) receive(news delivery, now time.Time) {
 	l.progress = news.progress
+	l.merge()
 	for _, e := range news.events {
 		l.events, l.heard = append(l.events, e), now
 		if _, resumed := e.Body.(event.Resumed); resumed {
@@ -101,7 +108,11 @@ func (l *Live) Progress() domain.Progress {
 	if l.Behind() {
 		return domain.Progress{}
 	}
-	return l.progress
+	progress := l.progress
+	if l.state.Baseline == nil && l.state.End == nil {
+		progress.Tests = l.merged
+	}
+	return progress
 }
 
 // Running reports whether the screen shows an agent at work.

@@ -71,6 +71,9 @@ func (c Change) Banner(width, rows int) string {
 	if len(guilty) > 1 {
 		place += fmt.Sprintf(" and %d more", len(guilty)-1)
 	}
+	if c.Good == domain.LastGreen {
+		culprit = "since " + domain.LastGreen
+	}
 	if c.Commit != nil {
 		culprit = "commit " + domain.ShortID(c.Commit.ID) + " " + c.Commit.Subject
 	}
