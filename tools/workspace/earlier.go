@@ -9,12 +9,12 @@ func (w *Workspace) Earlier(changes []patch.Change) (*Revision, error) {
 
 // IsTest is Workspace.IsTest for a project that held what the revision holds.
 func (r *Revision) IsTest(name string) bool {
-	return (&Workspace{original: r.root}).IsTest(name)
+	return (&Workspace{site: &site{}, original: r.root}).IsTest(name)
 }
 
 // TakesOverRun reports whether Python or pytest would load a file unasked, if it were added to the revision.
 func (r *Revision) TakesOverRun(name string) bool {
-	then := &Workspace{original: r.root}
+	then := &Workspace{site: &site{}, original: r.root}
 	return r.root.at(name) == nil && (startupHooks.matchAny(name) || then.shadowsRunner(name))
 }
 
