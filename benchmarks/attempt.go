@@ -79,14 +79,14 @@ func (a *attempt) evaluate(ctx context.Context) error {
 	a.run.Trace, a.run.Metrics = results.TraceName(a.run), measure(state)
 
 	var judging time.Duration
-	if a.task.HiddenTests > 0 {
+	if a.task.CanJudge() {
 		a.run.Hidden = &results.Hidden{}
 	}
-	if a.task.HiddenTests > 0 && a.run.Visible {
+	if a.task.CanJudge() && a.run.Visible {
 		since := time.Now()
-		cause, err := a.bench.Judge.Objection(ctx, a.task, state.Changes(state.Checkpoint))
+		cause, err := a.bench.Judge.Objection(ctx, a.task, state.Changes(state.Checkpoint), state.Fixed())
 		if err != nil {
-			return fmt.Errorf("cannot run the hidden tests: %w", err)
+			return fmt.Errorf("cannot judge the patch: %w", err)
 		}
 		judging = time.Since(since)
 		a.run.Hidden = &results.Hidden{Passed: cause == "", Cause: cause, Seconds: judging.Seconds()}

@@ -27,8 +27,12 @@ type Judge struct {
 	Sandbox *sandbox.Sandbox
 }
 
-// Objection says why a task's hidden tests do not accept a patch, or returns "".
-func (j Judge) Objection(ctx context.Context, task tasks.Task, changes []patch.Change) (string, error) {
+// Objection says why a patch that has fixed some tests is not right, or returns "". A task without
+// hidden tests is judged by its real fix.
+func (j Judge) Objection(ctx context.Context, task tasks.Task, changes []patch.Change, fixed []string) (string, error) {
+	if task.HiddenTests == 0 {
+		return j.unlikeFix(ctx, task, changes, fixed)
+	}
 	run, err := j.run(ctx, task, changes)
 	if err != nil {
 		return "", err
@@ -58,7 +62,7 @@ func owedTests(results []domain.Test) *domain.Tests {
 	return owed
 }
 
-func (j Judge) run(ctx context.Context, task tasks.Task, changes []patch.Change) (_ *pytest.Run, err error) {
+func (j Judge) run(ctx context.Context, task tasks.Task, changes []patch.Change) (run *pytest.Run, err error) {
 	scratch, remove, err := workspace.Temp()
 	if err != nil {
 		return nil, err
@@ -68,24 +72,31 @@ func (j Judge) run(ctx context.Context, task tasks.Task, changes []patch.Change)
 	if err := errors.Join(task.ExtractHidden(root), task.Extract(filepath.Join(root, projectFolder))); err != nil {
 		return nil, err
 	}
-	copied, err := workspace.Open(ctx, root, workspace.Rules{Allow: []string{projectFolder}})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, copied.Close()) }()
-	patched, err := copied.Revise(movedIntoProject(changes))
-	if err != nil {
-		return nil, err
-	}
 	options := pytest.Options{Args: []string{"--ignore=" + projectFolder}}
 	for _, folder := range slices.Concat([]string{".", "src"}, task.PythonPath) {
 		options.PythonPath = append(options.PythonPath, path.Join(projectFolder, folder))
 	}
-	runner, err := pytest.NewRunner(j.Python, copied, j.Sandbox, options)
+	err = j.inCopy(ctx, root, workspace.Rules{Allow: []string{projectFolder}}, options, func(runner *pytest.Runner) error {
+		patched, err := runner.Workspace.Revise(movedIntoProject(changes))
+		if err == nil {
+			run, err = runner.Cold(ctx, patched, nil, nil)
+		}
+		return err
+	})
+	return run, err
+}
+
+// inCopy lends a runner for a private copy of a project.
+func (j Judge) inCopy(ctx context.Context, project string, rules workspace.Rules, options pytest.Options, use func(*pytest.Runner) error) error {
+	copied, err := workspace.Open(ctx, project, rules)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return runner.Cold(ctx, patched, nil, nil)
+	runner, err := pytest.NewRunner(j.Python, copied, j.Sandbox, options)
+	if err == nil {
+		err = use(runner)
+	}
+	return errors.Join(err, copied.Close())
 }
 
 func movedIntoProject(changes []patch.Change) []patch.Change {

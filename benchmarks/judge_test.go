@@ -39,7 +39,7 @@ func TestHiddenTests(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			change := patch.Change{Path: "src/double.py", Before: []byte(faultyDouble), After: []byte("def double(n):\n    " + c.body + "\n")}
-			cause, err := judge.Objection(t.Context(), suite[0], []patch.Change{change})
+			cause, err := judge.Objection(t.Context(), suite[0], []patch.Change{change}, nil)
 			if err != nil || (cause == "") != (c.cause == "") || !strings.Contains(cause, c.cause) {
 				t.Errorf("got %q, %v; want %q", cause, err, c.cause)
 			}

@@ -13,19 +13,20 @@ const manifestName = "task.json"
 
 // manifest is a task.json file.
 type manifest struct {
-	ID          string   `json:"task_id"`
-	Title       string   `json:"title"`
-	Goal        string   `json:"goal"`
-	Repository  string   `json:"repository_root"`
-	Category    string   `json:"defect_category"`
-	Difficulty  string   `json:"difficulty"`
-	Allowed     []string `json:"allowed_paths"`
-	Forbidden   []string `json:"forbidden_paths"`
-	Command     []string `json:"test_command"`
-	Failures    int      `json:"expected_initial_failures"`
-	Hidden      string   `json:"hidden_test_root"`
-	HiddenTests int      `json:"expected_hidden_tests"`
-	PythonPath  []string `json:"python_path"`
+	ID          string   `json:"task_id,omitempty"`
+	Title       string   `json:"title,omitempty"`
+	Goal        string   `json:"goal,omitempty"`
+	Repository  string   `json:"repository_root,omitempty"`
+	Category    string   `json:"defect_category,omitempty"`
+	Difficulty  string   `json:"difficulty,omitempty"`
+	Allowed     []string `json:"allowed_paths,omitempty"`
+	Forbidden   []string `json:"forbidden_paths,omitempty"`
+	Command     []string `json:"test_command,omitempty"`
+	Failures    int      `json:"expected_initial_failures,omitempty"`
+	Hidden      string   `json:"hidden_test_root,omitempty"`
+	HiddenTests int      `json:"expected_hidden_tests,omitempty"`
+	Fixed       string   `json:"fixed_root,omitempty"`
+	PythonPath  []string `json:"python_path,omitempty"`
 }
 
 // folderFinder opens a folder that a manifest names.
@@ -62,17 +63,26 @@ func (m manifest) task(find folderFinder) (task Task, err error) {
 	if task.repository, err = find.field("repository_root", m.Repository); err != nil {
 		return task, err
 	}
+	if m.Fixed != "" {
+		if task.Fixed, err = find.apart(m.Repository, "fixed_root", m.Fixed); err != nil {
+			return task, err
+		}
+	}
 	if m.Hidden == "" && m.HiddenTests == 0 {
 		return task, nil
 	}
 	task.HiddenTests = max(1, m.HiddenTests)
-	if task.hidden, err = find.field("hidden_test_root", m.Hidden); err != nil {
-		return task, err
+	task.hidden, err = find.apart(m.Repository, "hidden_test_root", m.Hidden)
+	return task, err
+}
+
+// apart opens a folder that gives the answer away.
+func (find folderFinder) apart(repository, key, value string) (fs.FS, error) {
+	folder, err := find.field(key, value)
+	if err == nil && within(slashed(repository), slashed(value)) {
+		return nil, fmt.Errorf("%s is inside repository_root, where the agent could read it; move it out", key)
 	}
-	if within(slashed(m.Repository), slashed(m.Hidden)) {
-		return task, errors.New("hidden_test_root is inside repository_root, where the agent could read it; move it out")
-	}
-	return task, nil
+	return folder, err
 }
 
 func (find folderFinder) field(key, value string) (fs.FS, error) {

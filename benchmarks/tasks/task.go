@@ -26,6 +26,8 @@ type Task struct {
 	PythonPath []string
 	// HiddenTests is how many hidden tests must pass, or 0 if the task has none.
 	HiddenTests int
+	// Fixed holds the files that the real fix changed, as it left them, or is nil.
+	Fixed fs.FS
 	// Broken says why the task cannot be run. Only ID and Suite can then be relied on.
 	Broken error
 
@@ -35,6 +37,9 @@ type Task struct {
 
 // NeedsModel reports whether a search over small edits is unlikely to be enough.
 func (t Task) NeedsModel() bool { return t.Difficulty == "hard" }
+
+// CanJudge reports whether the task can tell a right patch from one that only passes.
+func (t Task) CanJudge() bool { return t.HiddenTests > 0 || t.Fixed != nil }
 
 // Repository is the faulty project, without hidden tests or a reference fix.
 func (t Task) Repository() fs.FS { return t.repository }
@@ -49,7 +54,7 @@ func (t Task) ExtractHidden(dir string) error { return os.CopyFS(dir, t.hidden) 
 func (t Task) Digest() (string, error) {
 	sum := sha256.New()
 	fmt.Fprintf(sum, "%q %q %q %q %q %q %d\n", t.ID, t.Goal, t.Args, t.Allow, t.Protect, t.PythonPath, t.HiddenTests)
-	for _, tree := range []fs.FS{t.repository, t.hidden} {
+	for _, tree := range []fs.FS{t.repository, t.hidden, t.Fixed} {
 		if tree == nil {
 			continue
 		}

@@ -20,6 +20,7 @@ import (
 )
 
 type benchCommand struct {
+	Mine   benchMineCommand   `cmd:"" help:"Make tasks of the bugs that a repository's commits have fixed."`
 	Run    benchRunCommand    `cmd:"" help:"Measure repairs on suites of tasks."`
 	Report benchReportCommand `cmd:"" help:"Merge benchmark results and report on them."`
 }
