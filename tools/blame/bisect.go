@@ -2,6 +2,7 @@ package blame
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func (f *finder) bisect(ctx context.Context) (*git.Commit, []string, error) {
 	}
 	// To take back only the lines that the tests run is quicker, and works where they import something newer.
 	guilty, fixed, err := f.bisectLine(ctx, "HEAD", until, most)
-	if err == nil && guilty == nil {
+	if err == nil && (guilty == nil || f.isRefuted(ctx, *guilty)) {
 		f.wholeStates = true
 		guilty, fixed, err = f.bisectLine(ctx, "HEAD", until, most)
 	}
@@ -47,6 +48,20 @@ func (f *finder) bisect(ctx context.Context) (*git.Commit, []string, error) {
 		guilty, fixed = inner, innerFixed
 	}
 	return guilty, fixed, err
+}
+
+// isRefuted tries the whole source on both sides of a commit. With only some lines taken back, a test can
+// pass because the mixture does nothing.
+func (f *finder) isRefuted(ctx context.Context, commit git.Commit) bool {
+	before, errBefore := f.stateAt(ctx, commit.Parents[0])
+	after, errAfter := f.stateAt(ctx, commit.ID)
+	results, err := f.try(ctx, before.undoable(), after.undoable())
+	if errors.Join(errBefore, errAfter, err) != nil {
+		return false
+	}
+	test := f.test(f.failing[0])
+	return len(results[0].Fixed) == 0 && strings.Contains(results[0].Message, test.Message) ||
+		len(results[1].Fixed) > 0 && len(results[1].Fixed) >= len(results[0].Fixed)
 }
 
 // bisectLine searches the first parents of a commit at which the tests fail. Far enough back they fail
