@@ -59,11 +59,11 @@ func Find(ctx context.Context, request Request) (*domain.Blame, error) {
 }
 
 func (f *finder) find(ctx context.Context) (found *domain.Blame, err error) {
-	if f.coverage, err = f.Pool.Cover(ctx, f.Tests); err != nil {
-		return nil, err
-	}
 	failing := warm.Spread(f.Tests.Repairable(), 1)
 	f.failing = domain.IDs(failing[:min(len(failing), mostTests)])
+	if f.coverage, err = f.Pool.CoverOnly(ctx, f.Tests, f.failing); err != nil {
+		return nil, err
+	}
 	f.paths = f.relevantPaths()
 
 	if found, err = f.blameSinceGreen(ctx); found != nil || err != nil {

@@ -12,21 +12,39 @@ import (
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/pytest/warm"
 	"patchpilot/tools/python"
 )
 
+const mostChangedTests = 24 // passing ones, that are followed to see if they run a hunk
+
 // testsChanged reports whether a test that fails, or one that runs some hunks, has been written or changed since a commit.
 func (f *finder) testsChanged(ctx context.Context, good string, hunks []domain.Hunk) bool {
-	ids := domain.IDs(f.Tests.Repairable())
-	for _, hunk := range hunks {
-		ids = append(ids, f.coverage.Tests(hunk.Path, hunk.Line, hunk.Line+max(strings.Count(hunk.New, "\n"), 1)-1)...)
+	if len(f.changedSince(ctx, good, f.Tests.Repairable())) > 0 {
+		return true
 	}
-	files := lo.Filter(lo.Uniq(lo.Map(ids, func(id string, _ int) string { return pytest.FileOf(id) })), func(file string, _ int) bool { return f.Code.Workspace.IsTest(file) })
-	before, after := f.changedBetween(ctx, good, "", files)
-	wanted := lo.Keyify(ids)
-	return slices.ContainsFunc(f.Tests.Results, func(test domain.Test) bool {
+	if len(hunks) == 0 {
+		return false
+	}
+	changed := domain.IDs(lo.Slice(warm.Spread(f.changedSince(ctx, good, f.Tests.Passing()), 1), 0, mostChangedTests))
+	if len(changed) == 0 {
+		return false
+	}
+	ran, _ := f.Pool.LinesRun(ctx, changed) // tests that cannot be followed state no intent
+	return slices.ContainsFunc(hunks, func(hunk domain.Hunk) bool {
+		return slices.ContainsFunc(lo.RangeFrom(hunk.Line, max(patch.LineCount(hunk.New), 1)), func(line int) bool {
+			return ran[domain.Place{Path: hunk.Path, Line: line}]
+		})
+	})
+}
+
+// changedSince returns those of some tests that have been written or changed since a commit.
+func (f *finder) changedSince(ctx context.Context, good string, tests []domain.Test) []domain.Test {
+	files := lo.Uniq(lo.Map(tests, func(test domain.Test, _ int) string { return pytest.FileOf(test.ID) }))
+	before, after := f.changedBetween(ctx, good, "", lo.Filter(files, func(file string, _ int) bool { return f.Code.Workspace.IsTest(file) }))
+	return lo.Filter(tests, func(test domain.Test, _ int) bool {
 		file := pytest.FileOf(test.ID)
-		if _, bears := wanted[test.ID]; !bears || before[file] == after[file] {
+		if before[file] == after[file] {
 			return false
 		}
 		now, err := f.Code.Parser.Parse(ctx, after[file])

@@ -38,6 +38,15 @@ const (
 
 // Cover traces the tests of a cold run of the pool's revision. The result is kept for that revision.
 func (p *Pool) Cover(ctx context.Context, tests *domain.Tests) (*Coverage, error) {
+	return p.cover(ctx, tests, nil)
+}
+
+// CoverOnly is Cover for some of the failing tests, and so takes no time for the size of the suite.
+func (p *Pool) CoverOnly(ctx context.Context, tests *domain.Tests, failing []string) (*Coverage, error) {
+	return p.cover(ctx, tests, failing)
+}
+
+func (p *Pool) cover(ctx context.Context, tests *domain.Tests, only []string) (*Coverage, error) {
 	current := p.revision()
 	select {
 	case current.covering <- struct{}{}:
@@ -45,14 +54,14 @@ func (p *Pool) Cover(ctx context.Context, tests *domain.Tests) (*Coverage, error
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if known := current.coverage.Load(); known != nil && known.accountsFor(tests) {
+	if known := current.coverage.Load(); known != nil && !known.partial && known.accountsFor(tests) {
 		return known, nil
 	}
 	p.Expect(tests)
 	// Tracing runs the tests on the code as it is, and so shows whether workers can be trusted with them.
 	for {
-		survey, err := withWorker(ctx, p, func(l *lease) (*survey, error) { return l.coverFailing(ctx, tests) })
-		if err == nil {
+		survey, err := withWorker(ctx, p, func(l *lease) (*survey, error) { return l.coverFailing(ctx, tests, only) })
+		if err == nil && !survey.partial {
 			err = p.coverPassing(ctx, survey)
 		}
 		if err != nil {
@@ -115,9 +124,12 @@ func newSurvey(cold *domain.Tests, imported lineSteps) *survey {
 	return s
 }
 
-func (l *lease) coverFailing(ctx context.Context, cold *domain.Tests) (*survey, error) {
+func (l *lease) coverFailing(ctx context.Context, cold *domain.Tests, only []string) (*survey, error) {
 	s := newSurvey(cold, l.worker.session().Lines)
-	failing := slices.DeleteFunc(cold.Repairable(), func(test domain.Test) bool { return test.Cause == domain.Collection })
+	s.partial = only != nil
+	failing := slices.DeleteFunc(cold.Repairable(), func(test domain.Test) bool {
+		return test.Cause == domain.Collection || s.partial && !slices.Contains(only, test.ID)
+	})
 	most := mostTracedTests
 	if l.mustImport() {
 		most = mostImportedTests

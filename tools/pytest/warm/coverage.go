@@ -34,6 +34,7 @@ type Coverage struct {
 	passing  []*measured // in the order of the suite
 	imported lineSteps
 	once     lineSteps    // lines that fill a cache or a singleton, which only the first test to need it runs
+	partial  bool         // only some failing tests were traced
 	forks    atomic.Int64 // that traced the passing tests, each of which filled its own caches
 }
 
