@@ -130,6 +130,8 @@ var errorsThatAdvise = map[string]struct {
 			"async def g():\n    return «get()¦(await get())».real, asyncio.create_task(get())\n",
 	}},
 	"an enum that shows its name": {check: "url(Kind.TEA) == '/tea'", files: map[string]string{
+		// As it is from Python 3.11 on.
+		"conftest.py": "import enum\nenum.Enum.__format__ = lambda self, spec: format(str(self), spec)\n",
 		"shop.py": "import enum\nclass Kind(str, enum.Enum):\n    TEA = 'tea'«¦\n\n    def __format__(self, spec):\n        return format(self.value, spec)»\n" +
 			"def url(kind):\n    return f'/{kind}'\n",
 	}},
