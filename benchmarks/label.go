@@ -37,14 +37,14 @@ func (j Judge) unlikeFix(ctx context.Context, task tasks.Task, changes []patch.C
 	err = j.inCopy(ctx, project, workspace.Rules{}, pytest.Options{Args: task.Args, PythonPath: task.PythonPath}, func(runner *pytest.Runner) error {
 		code := source.Code{Revision: runner.Workspace.Base(), Parser: python.NewParser(j.Python.Path)}
 		defer code.Parser.Close()
-		real, errReal := candidateOf(ctx, code, "fix", fix)
+		upstream, errUpstream := candidateOf(ctx, code, "fix", fix)
 		own, errOwn := candidateOf(ctx, code, "patch", changes)
-		if err := errors.Join(errReal, errOwn); err != nil {
+		if err := errors.Join(errUpstream, errOwn); err != nil {
 			return err
 		}
 		pool := warm.Start(runner, code, 1)
 		defer pool.Close()
-		switch compared, err := pool.Compare(ctx, []domain.Candidate{real, own}, fixed); {
+		switch compared, err := pool.Compare(ctx, []domain.Candidate{upstream, own}, fixed); {
 		// Inputs on which the fix changes nothing cannot show that the patch does its work.
 		case err != nil, compared.Agrees[0][2] == compared.Inputs:
 			difference = "it is other code than the real fix, and the two could not be compared"
