@@ -62,7 +62,7 @@ func (a *agent) attend(ctx context.Context, work func(context.Context) error) er
 
 func (a *agent) interrupts(command event.Command) bool {
 	switch command.Verb {
-	case event.Pause, event.Record:
+	case event.Pause, event.Record, event.Evaluate, event.Edit:
 		return true
 	case event.Rewind:
 		return a.policy != nil && a.state.CanRewind(command.Step)
@@ -71,7 +71,7 @@ func (a *agent) interrupts(command event.Command) bool {
 	if pause := a.state.Pause; pause != nil {
 		return a.answers(command, pause.Why)
 	}
-	return a.state.End != nil && command.Verb == event.Extend
+	return a.state.End != nil && (command.Verb == event.Extend || command.Verb == event.GoOn)
 }
 
 func (a *agent) obeyBreakIn(ctx context.Context) error {
@@ -150,7 +150,8 @@ func (a *agent) answers(command event.Command, why event.Why) bool {
 		return command.Verb == event.Answer
 	case event.ForApproval:
 		rival := command.Verb == event.Choose && a.state.OnTrial().Search.Survivor(command.Candidate) != nil
-		return command.Proposal == a.state.Trial && (rival || slices.Contains([]event.Verb{event.Approve, event.Reject, event.Amend}, command.Verb))
+		approves := command.Verb == event.Approve && a.state.OnTrial().MayBeKept()
+		return command.Proposal == a.state.Trial && (rival || approves || command.Verb == event.Reject || command.Verb == event.Amend)
 	}
 	return command.Verb == event.RunStep || command.Verb == event.Continue
 }
@@ -165,7 +166,7 @@ func (a *agent) linger(ctx context.Context) error {
 	return err
 }
 
-// nextCommand waits while the run stands still. It makes recordings itself, and leaves a rewind to the loop.
+// nextCommand waits while the run stands still. It makes recordings and takes edits itself, and leaves a rewind to the loop.
 func (a *agent) nextCommand(ctx context.Context) (event.Command, error) {
 	for {
 		var command event.Command
@@ -181,6 +182,14 @@ func (a *agent) nextCommand(ctx context.Context) (event.Command, error) {
 		switch {
 		case command.Verb == event.Record:
 			a.record(ctx, command.Test)
+		case command.Verb == event.Evaluate:
+			a.evaluate(ctx, command)
+		case command.Verb == event.Edit:
+			err := a.takeEdit(ctx, command)
+			if err == nil {
+				return command, errInterrupted
+			}
+			a.warn("the change was not taken: %v", err)
 		case command.Verb == event.Rewind && a.interrupts(command):
 			a.breakIn = &command
 			return command, errInterrupted

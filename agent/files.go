@@ -63,7 +63,11 @@ func (a *agent) storeOriginal(ctx context.Context, path string, data []byte) err
 		return fmt.Errorf("cannot read %s as text: %w", path, err)
 	}
 	if a.state.Originals[path] != hash {
-		a.emit(event.Opened{Path: path, Hash: hash})
+		opened := event.Opened{Path: path, Hash: hash}
+		if err := a.Tools.Base.Workspace.CanEdit(path); err != nil {
+			opened.Locked = err.Error()
+		}
+		a.emit(opened)
 	}
 	return nil
 }

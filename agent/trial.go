@@ -69,7 +69,8 @@ func (a *agent) judge(ctx context.Context, now tools.Situation, run *pytest.Run)
 func (a *agent) settle(ctx context.Context) error {
 	trial := *a.state.OnTrial()
 	verdict := trial.Verdict
-	if !verdict.Keeps() {
+	// What a person wrote is never thrown away unasked.
+	if own := trial.By == event.You && a.Attended; !verdict.Keeps() && !own {
 		if breakpoint := (event.Breakpoint{Regression: true}); len(verdict.Broken) > 0 && slices.Contains(a.state.Breakpoints, breakpoint) {
 			if _, err := a.pause(ctx, event.Paused{Why: event.AtBreakpoint, Text: breakpoint.String()}); err != nil {
 				return err
@@ -78,7 +79,7 @@ func (a *agent) settle(ctx context.Context) error {
 		a.emit(event.RolledBack{Cause: verdict.Grounds()})
 		return nil
 	}
-	if !a.Attended || a.state.Mode == event.AutoMode && len(verdict.Flags) == 0 {
+	if !a.Attended || a.state.Mode == event.AutoMode && len(verdict.Flags) == 0 && verdict.Keeps() {
 		// No setting accepts what the gate doubts, or a revert.
 		a.emit(event.Kept{Suggestion: len(verdict.Flags) > 0 || verdict.Evidence.Reverts || !verdict.Evidence.Strength.AtLeast(a.MinEvidence)})
 		return nil
@@ -115,7 +116,7 @@ func (a *agent) replace(ctx context.Context, trial event.Proposal, answer event.
 	}
 	// A spent budget must not throw away what the person has just written.
 	if err == nil && a.state.OnTrial() != nil {
-		a.recheck = "Verify your change against the full suite"
+		a.recheck = recheckOwn
 	}
 	return err
 }

@@ -7,6 +7,8 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/agent/gate"
+	"patchpilot/tools/domain"
+	"patchpilot/tools/pytest"
 )
 
 // obeyUpdate carries out a command about an update of the tests, and reports whether it was one.
@@ -22,6 +24,11 @@ func (a *agent) obeyUpdate(ctx context.Context, command event.Command) bool {
 		if err := a.updateTests(ctx); err != nil && ctx.Err() == nil {
 			a.warn("the test cannot be updated safely: %s", a.redact(err.Error()))
 		}
+	case command.Verb == event.UpdateTests && a.state.CanPin():
+		a.emit(event.Commanded{Command: command})
+		if err := a.pinAnswer(ctx); err != nil && ctx.Err() == nil {
+			a.warn("the regression test cannot be added: %v", err)
+		}
 	case update == nil || a.state.UpdateWritten():
 		return false
 	case command.Verb == event.Approve:
@@ -34,7 +41,10 @@ func (a *agent) obeyUpdate(ctx context.Context, command event.Command) bool {
 		a.emit(event.Updated{})
 	case command.Verb == event.Write && update.Approved && a.fault == nil:
 		a.emit(event.Commanded{Command: command})
-		if err := writeProject(a.state, a.state.Changes(update.Revision)); err != nil {
+		if a.state.Repaired() && a.testsChanged() {
+			break
+		}
+		if err := writeProject(a.state, a.state.Between(a.state.InProject(), update.Revision)); err != nil {
 			a.warn("%v", err)
 		} else {
 			a.emit(event.Written{Revision: update.Revision})
@@ -68,6 +78,29 @@ func (a *agent) updateTests(ctx context.Context) error {
 	revision, err := a.storeRevision(ctx, now.Code)
 	if err == nil {
 		a.emit(event.Updated{Revision: revision, Verdict: verdict, Tests: &judged.Run.Tests})
+	}
+	return err
+}
+
+// pinAnswer offers the checkpoint with a test of the answer that was chosen, beside a test that it fixed.
+func (a *agent) pinAnswer(ctx context.Context) error {
+	now, err := a.situation()
+	if err != nil {
+		return err
+	}
+	answer, _ := a.state.Pinned()
+	path := pytest.FileOf(a.state.Fixed()[0])
+	var run *pytest.Run
+	var id string
+	if err := a.attend(ctx, func(ctx context.Context) (err error) {
+		now.Code, run, id, err = a.Tools.AddTest(ctx, now, path, answer.Test)
+		return err
+	}); err != nil {
+		return err
+	}
+	revision, err := a.storeRevision(ctx, now.Code)
+	if err == nil {
+		a.emit(event.Updated{Revision: revision, Verdict: domain.Verdict{Ruling: domain.Verified, Fixed: []string{id}}, Tests: &run.Tests})
 	}
 	return err
 }

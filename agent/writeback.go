@@ -15,7 +15,7 @@ func WriteBack(state *event.State) (event.Written, error) {
 }
 
 func unwritten(state *event.State) []patch.Change {
-	if earlier := state.InProject(); earlier.Hash != state.Checkpoint.Hash {
+	if earlier := state.InProject(); earlier.Hash != state.Checkpoint.Hash && !state.UpdateWritten() {
 		return state.Between(earlier, state.Checkpoint)
 	}
 	return state.Changes(state.Checkpoint)

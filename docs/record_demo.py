@@ -30,11 +30,15 @@ PATIENCE = 120
 STORY = [
     ("repair it", 2.0, "\r"),
     ("a approve", 3.0, "C"),
-    ("hunks guilty", 4.0, "q"),
-    ("a approve", 1.5, "t"),
-    ("Call stack", 1.2, "d"),
-    ("part here", 3.0, "q"),
-    ("a approve", 1.0, "a"),
+    ("hunks guilty", 3.5, "q"),
+    ("a approve", 1.0, "t"),
+    ("Fails here", 2.5, "s"),
+    ("gives total()", 2.0, "s"),
+    ("sets self.net", 2.5, "JJJ"),
+    ("cents = 9800", 1.2, "s"),
+    ("passes cents", 2.0, "s"),
+    ("gives storage_charge()", 3.5, "q"),
+    ("a approve", 2.0, "a"),
     ("w write", 3.5, "\x03"),
 ]
 

@@ -34,10 +34,12 @@ func TestTheDemoShowsTheGuiltyChangeAndMendsIt(t *testing.T) {
 	// None of this may reach the git that makes the demo's repository.
 	env := []string{"GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=commit.gpgSign", "GIT_CONFIG_VALUE_0=true", "GIT_CONFIG_KEY_1=gpg.program", "GIT_CONFIG_VALUE_1=false"}
 	term := setup{env: env, width: 80, height: 24}.start(t, binary, "demo", "billing", "--python", testkit.Python(t).Path, "--pace", "0", "--break", "search_repairs")
-	term.sees("BREAKPOINT", "BROKEN BY", "billing.py:12  uncommitted", "gave 2000 and now gives 9800")
-	term.press("C").sees("1 of 3 hunks guilty", "● guilty  billing.py:12", "-     if c > plan.storage_cap:")
+	term.sees("BREAKPOINT", "BROKEN BY", "charges.py:13  uncommitted", "gave 2000 and now gives 9800", "▸ 4 tests  charges.py:13")
+	term.press("C").sees("1 of 3 hunks guilty", "● guilty  billing/charges.py:13", "-     if c > plan.storage_cap:")
 	term.press(enter).sees("● guilty line; before: c = max(")
-	term.press("t").sees("● bad, as it is: failed", "○ good, guilty hunks undone: passed").press("q").sees("c continue")
+	term.press("t").sees("● bad, as it is: failed", "○ good, guilty hunks undone: passed", "Fails here: assert 10700 == 2900")
+	term.press("ss").sees("This line sets self.net: 900 → 10700").press("JJJs").sees("This line passes cents: 9800")
+	term.press("s").sees("This line gives storage_charge(): 9800", "return charge", "≠ good: returns 2000").press("q").sees("c continue")
 	term.press("c").sees("YOUR CALL", "BROKEN BY", "+     if charge > plan.storage_cap:").press("a").sees("REPAIRED").press("q").exits(0)
 }
 

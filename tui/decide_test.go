@@ -104,7 +104,7 @@ echo "editing with $1"; read -r name
 sed "s/subtotal + tax/tax + $name/" "$2" > "$0.new" && cat "$0.new" > "$2"
 `), 0o600))
 	r := setup{env: []string{"EDITOR=sh '" + script + "' --wait"}}.repair(t, shop)
-	r.sees("e edit").press("e").sees("exit status 3", "e edit").press("e").sees("You changed nothing", "e edit")
+	r.sees("YOUR CALL").press("e").sees("exit status 3", "e edit").press("e").sees("You changed nothing", "e edit")
 	r.press("e").sees("editing with --wait").mouseIs(false).press("subtotal" + enter)
 	r.sees("YOUR CALL", "return tax + subtotal", "fixes 2, breaks 0").mouseIs(true)
 	r.approveAndWrite()
@@ -117,13 +117,16 @@ func TestChooseARival(t *testing.T) {
 		"area.py":      "def area(width, height):\n    return width - height\n",
 		"test_area.py": "from area import area\n\n\ndef test_square():\n    assert area(2, 2) == 4\n",
 	})
-	r.sees("YOUR CALL", "they differ on area(", "›1 → ").press("]").sees("rival 2 of", "›2 → ", "a test this instead")
+	r.sees("YOUR CALL", "What should area(", "›1 ").press("]").sees(", not verified yet", "›2 ", "a test this instead")
 	r.press("Y").sees("Copied a regression test").wrote(esc + "]52;c;")
 	_, rival, _ := strings.Cut(r.screen(), "2 +     ")
 	rival, _, _ = strings.Cut(rival, "  ")
-	r.press("a").sees("!rival 2 of", "fixes 1, breaks 0", "YOUR CALL")
-	r.approveAndWrite()
+	r.press("a").sees("!not verified yet", "fixes 1, breaks 0", "YOUR CALL")
+	r.press("a").sees("REPAIRED", "u keep the answer as a test").press("u").sees("Add this regression test?", "+ def test_area_regression():")
+	r.press("r").sees("u keep the answer").press("u").sees("a approve").press("a").sees("TEST ADDED")
+	r.press("w").sees("The fix and its regression test are written", "!w write").press("q").exits(0)
 	r.holds("area.py", rival)
+	r.holds("test_area.py", "== 4\n\n\ndef test_area_regression():\n    from area import area\n")
 	if chosen := r.commands(event.Choose); len(chosen) != 1 || !strings.HasPrefix(rival, "return ") {
 		t.Errorf("chose %v for %q", chosen, rival)
 	}

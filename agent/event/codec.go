@@ -17,7 +17,7 @@ var bodies = map[string]Body{
 	"stored": Stored{}, "opened": Opened{}, "listed": Listed{},
 	"planned": Planned{}, "observed": Observed{}, "prompted": Prompted{}, "replied": Replied{},
 	"patched": Patched{}, "judged": Judged{}, "kept": Kept{}, "rolled_back": RolledBack{},
-	"paused": Paused{}, "continued": Continued{}, "commanded": Commanded{}, "recorded": Recorded{},
+	"paused": Paused{}, "continued": Continued{}, "commanded": Commanded{}, "recorded": Recorded{}, "evaluated": Evaluated{},
 	"ended": Ended{}, "updated": Updated{}, "written": Written{}, "resumed": Resumed{}, "closed": Closed{},
 }
 

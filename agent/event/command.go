@@ -38,12 +38,17 @@ const (
 	MarkLine Verb = "mark"   // Mark
 	Rewind   Verb = "rewind" // Step: go back to just before it; optionally Text (a hint), Policy, Model
 
-	ListFiles Verb = "list"
-	OpenFile  Verb = "open"   // Path
-	Record    Verb = "record" // Test
-	Write     Verb = "write"  // the checkpoint, to the project
+	Edit Verb = "edit"  // Revision, Files: test that revision with these texts, at any step or after any ending
+	GoOn Verb = "go_on" // Budget, which is added: search on after giving up
 
-	// UpdateTests asks for new expected values. Approve, Reject and Write then apply to that update.
+	ListFiles Verb = "list"
+	OpenFile  Verb = "open"     // Path
+	Record    Verb = "record"   // Test
+	Evaluate  Verb = "evaluate" // Text, Spot
+	Write     Verb = "write"    // the checkpoint, to the project
+
+	// UpdateTests asks for new expected values or, after a repair, for a test of the rival that was
+	// chosen. Approve, Reject and Write then apply to that update.
 	UpdateTests Verb = "update"
 )
 
@@ -64,6 +69,8 @@ type Command struct {
 	Model       string            `json:"model,omitempty"`
 	Path        string            `json:"path,omitempty"`
 	Test        string            `json:"test,omitempty"`
+	Spot        Spot              `json:"spot,omitzero"`
+	Revision    Revision          `json:"revision,omitzero"`
 }
 
 // Breakpoint stops a run before a call of a tool, before a call that names a file, or after a

@@ -84,8 +84,9 @@ type Stored struct {
 
 // Opened says what a project file held when the run began.
 type Opened struct {
-	Path string `json:"path"`
-	Hash string `json:"hash"`
+	Path   string `json:"path"`
+	Hash   string `json:"hash"`
+	Locked string `json:"locked,omitempty"` // why no patch may change it
 }
 
 // Listed answers the ListFiles command.
@@ -235,15 +236,6 @@ type Commanded struct {
 	Command
 }
 
-// Recorded answers the Record command. While nothing is patched, After is of the project without its
-// guilty hunks, or nil if there are none.
-type Recorded struct {
-	Before   *domain.Recording `json:"before"`
-	After    *domain.Recording `json:"after,omitempty"`
-	Revision Revision          `json:"revision,omitzero"` // what After ran on
-	Good     bool              `json:"good,omitempty"`    // that is the project without its guilty hunks
-}
-
 // Ending is how a run ended.
 type Ending string
 
@@ -257,7 +249,7 @@ const (
 	Errored         Ending = "error" // something outside the repair is wrong
 )
 
-// Ended closes the repair. Rewind, Extend or a resume can open it again.
+// Ended closes the repair. Rewind, Extend, Edit, GoOn or a resume can open it again.
 type Ended struct {
 	Ending Ending `json:"ending"`
 	Cause  string `json:"cause"`

@@ -34,7 +34,6 @@ func (b Noted) fold(s *State)      { s.Notes = append(s.Notes, b) }
 func (b Listed) fold(s *State)     { s.Paths = b.Paths }
 func (b Paused) fold(s *State)     { s.Pause = &b }
 func (Continued) fold(s *State)    { s.Pause = nil }
-func (b Recorded) fold(s *State)   { s.Recorded = &b }
 func (b Ended) fold(s *State)      { s.End, s.Pause = &b, nil }
 func (b Written) fold(s *State)    { s.Written = &b }
 func (Resumed) fold(s *State)      { s.End, s.Pause, s.Stirred = nil, nil, len(s.Steps) }
@@ -52,6 +51,12 @@ func (b Opened) fold(s *State) {
 		s.Originals = map[string]string{}
 	}
 	s.Originals[b.Path] = b.Hash
+	if b.Locked != "" {
+		if s.Locked == nil {
+			s.Locked = map[string]string{}
+		}
+		s.Locked[b.Path] = b.Locked
+	}
 }
 
 func (b Planned) fold(s *State) {
@@ -190,8 +195,11 @@ func (b Commanded) fold(s *State) {
 	case Rewind:
 		s.rewind(b.Step)
 		s.hint(b.Text)
+	case Edit, GoOn:
+		s.extend(b.Budget)
+		s.End, s.Update = nil, nil
 	}
-	if b.Verb == Hint || b.Verb == MarkLine || b.Verb == Rewind {
+	if slices.Contains([]Verb{Hint, MarkLine, Rewind, GoOn}, b.Verb) {
 		s.Stirred = len(s.Steps)
 	}
 }

@@ -47,6 +47,16 @@ func (s *State) Partial() bool {
 	return s.End != nil && s.End.Ending != Succeeded && len(s.Checkpoint.Changes) > 0 && len(s.CheckpointTests.Failing()) > 0
 }
 
+// Stuck reports whether the run has ended with tests that still fail, and with nothing to decide on.
+func (s *State) Stuck() bool {
+	return s.End != nil && !s.Closed && s.Update == nil && len(s.CheckpointTests.Failing()) > 0
+}
+
+// CanGoOn reports whether a run that gave up has more to try. A mark clears the search, and so gives it more.
+func (s *State) CanGoOn() bool {
+	return s.Stuck() && s.End.Ending == Failed && (s.Search == nil || !s.Search.Spent || s.Model != "")
+}
+
 // Resumable reports whether the run was stopped short of an answer.
 func (s *State) Resumable() bool {
 	return s.End == nil || s.End.Ending == Aborted || s.End.Ending == Errored || s.End.Ending == BudgetExhausted

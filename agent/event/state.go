@@ -27,15 +27,17 @@ type State struct {
 	Baseline    *domain.Tests // the full run of the project as it was
 	Stirred     int           // how many steps there were when a verdict or a person last changed what is known
 
-	Pause    *Paused
-	End      *Ended
-	Recorded *Recorded
-	Update   *Updated
-	Written  *Written
-	Closed   bool
+	Pause       *Paused
+	End         *Ended
+	Recorded    *Recorded
+	Evaluations []Evaluated // in Recorded
+	Update      *Updated
+	Written     *Written
+	Closed      bool
 
 	Paths     []string          // the project's files, once listed
 	Originals map[string]string // path to hash
+	Locked    map[string]string // by path, why no patch may change a file that has been read
 	Contents  map[string]Stored // by hash
 }
 
@@ -101,7 +103,13 @@ type Proposal struct {
 // Barred reports whether the patch may not be proposed again: a person or the gate has refused it.
 // One that was merely replaced, rewound or cut short by a budget may be.
 func (p Proposal) Barred() bool {
-	return p.Fate == WasRejected || p.Verdict != nil && !p.Verdict.Keeps()
+	return p.Fate == WasRejected || p.Fate != WasKept && p.Verdict != nil && !p.Verdict.Keeps()
+}
+
+// MayBeKept reports whether the patch can be approved. A person's own may be a first step that fixes
+// no test yet, as long as it breaks none.
+func (p Proposal) MayBeKept() bool {
+	return p.Verdict != nil && (p.Verdict.Keeps() || p.By == You && p.Verdict.Ruling == domain.NoProgress)
 }
 
 // Evidence returns the patch's grade. In traces from before patches were graded, that is the search's.
@@ -119,7 +127,7 @@ func (p Proposal) Evidence() domain.Evidence {
 func (s *State) Snapshot() *State {
 	c := *s
 	c.Steps, c.Proposals, c.Calls = slices.Clone(s.Steps), slices.Clone(s.Proposals), slices.Clone(s.Calls)
-	c.Originals, c.Contents = maps.Clone(s.Originals), maps.Clone(s.Contents)
+	c.Originals, c.Locked, c.Contents = maps.Clone(s.Originals), maps.Clone(s.Locked), maps.Clone(s.Contents)
 	return &c
 }
 

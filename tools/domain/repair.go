@@ -76,6 +76,16 @@ func (s *Search) Survivor(id string) *Candidate {
 	return nil
 }
 
+// Answer returns what a survivor does with the call on which the rivals disagree, if there is one.
+func (s *Search) Answer(id string) Answer {
+	for i := 0; s != nil && s.Disagreement != nil && i < len(s.Disagreement.Answers); i++ {
+		if s.Disagreement.Answers[i].Candidate == id {
+			return s.Disagreement.Answers[i]
+		}
+	}
+	return Answer{}
+}
+
 // Ruling is the gate's decision on a patch.
 type Ruling string
 

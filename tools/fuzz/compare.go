@@ -4,8 +4,9 @@
 package fuzz
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"patchpilot/tools/domain"
 )
@@ -60,12 +61,47 @@ func Compare(rivals []domain.Candidate, inputs []Term, outcomes [][]Outcome) *Co
 		}
 	}
 	if len(contested) > 0 {
-		// An answer that was cut short might have come, so any other disagreement is a better question.
 		c.Disagreement = t.disagreement(rivals, slices.MinFunc(contested, func(a, b int) int {
-			return cmp.Or(min(t.cutShort(a), 1)-min(t.cutShort(b), 1), len(t.inputs[a].String())-len(t.inputs[b].String()))
+			return slices.Compare(t.awkwardness(a), t.awkwardness(b))
 		}))
 	}
 	return c
+}
+
+// awkwardness orders inputs by how poor a question they make. The best is one that a person might
+// really ask, that every rival answers, and that tells the most of them apart.
+func (t table) awkwardness(input int) []int {
+	rivals := len(t.outcomes) - 1
+	raises := 0
+	if slices.ContainsFunc(t.outcomes[:rivals], func(outcomes []Outcome) bool { return !outcomes[input].Returned }) {
+		raises = 1
+	}
+	answers := len(slices.Compact(slices.Sorted(slices.Values(t.results(input)[:rivals]))))
+	// An answer that was cut short might have come, so any other disagreement is better.
+	return []int{min(t.cutShort(input), 1), t.inputs[input].oddities(), raises, -answers, len(t.inputs[input].String())}
+}
+
+// oddities counts the values in a term that are empty, zero or negative, or have stray spaces.
+func (t Term) oddities() int {
+	count := 0
+	switch t.Kind {
+	case "int", "float":
+		if number, _ := strconv.ParseFloat(t.Text, 64); number <= 0 {
+			count++
+		}
+	case "str":
+		if t.Text == "" || t.Text != strings.TrimSpace(t.Text) {
+			count++
+		}
+	case "list", "set", "dict":
+		if len(t.Items) == 0 {
+			count++
+		}
+	}
+	for _, item := range t.Items {
+		count += item.oddities()
+	}
+	return count
 }
 
 func (t table) results(input int) []string {

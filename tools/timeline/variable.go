@@ -34,6 +34,9 @@ type Variable struct {
 	global bool // it was reached through a global
 }
 
+// Tick returns the tick that holds the variable. For a result, that is where its call is left.
+func (v Variable) Tick() int { return v.own }
+
 // ResultName is the name of what the call itself gives, as it is left.
 const ResultName = "→"
 

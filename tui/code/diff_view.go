@@ -12,6 +12,8 @@ type DiffOptions struct {
 	Context    int // unchanged lines around each hunk
 	SideBySide bool
 	Choosing   bool // hunks can be left out, so each has a tick box
+
+	untitled bool // no hunk has a heading
 }
 
 // side is how one kind of line is drawn.
@@ -43,7 +45,7 @@ func (d *Diff) Rows(options DiffOptions) (rows []text.Line, starts []int) {
 			last = min(last, d.hunks[i+1].Line-1)
 		}
 		starts = append(starts, len(rows))
-		if len(d.hunks) > 1 || d.history {
+		if len(d.hunks) > 1 && !options.untitled || d.history {
 			rows = append(rows, d.heading(i, options))
 		}
 		rows = append(rows, h.context(max(h.Line-options.Context, shown+1), h.Line-1, h.NewLine-h.Line, options)...)

@@ -26,6 +26,8 @@ type Document struct {
 	wanted chan<- *chunk
 	lines  []string
 	chunks []*chunk
+
+	unnumbered bool // it is a value, not a file
 }
 
 type chunk struct {
@@ -94,6 +96,9 @@ func (d *Document) Line(number int) text.Line {
 
 // Number draws a line's number, as wide as the document's largest.
 func (d *Document) Number(style text.Style, number int) text.Line {
+	if d.unnumbered {
+		return nil
+	}
 	return text.Format(style, "%*d ", max(len(strconv.Itoa(len(d.lines))), 2), number)
 }
 
@@ -105,16 +110,18 @@ func (d *Document) Numbered(number int) text.Line {
 // Query is text to search for. Its case matters only if it has a capital.
 type Query struct {
 	Text    string
+	anyCase bool
 	pattern *regexp.Regexp
 }
 
 // NewQuery prepares a search.
 func NewQuery(s string) Query {
 	pattern := regexp.QuoteMeta(strings.ToValidUTF8(s, ""))
-	if s == strings.ToLower(s) {
+	anyCase := s == strings.ToLower(s)
+	if anyCase {
 		pattern = "(?i)" + pattern
 	}
-	return Query{s, regexp.MustCompile(pattern)}
+	return Query{s, anyCase, regexp.MustCompile(pattern)}
 }
 
 // Highlight marks the matches in a line.
@@ -128,15 +135,19 @@ func (q Query) Highlight(line text.Line) text.Line {
 	return line
 }
 
+// Matches reports whether a text holds the query.
+func (q Query) Matches(s string) bool {
+	if q.anyCase {
+		s = strings.ToLower(s)
+	}
+	return strings.Contains(s, q.Text)
+}
+
 // Find returns the numbers of the lines that match.
 func (d *Document) Find(q Query) []int {
 	var found []int
-	anyCase := q.Text == strings.ToLower(q.Text)
 	for i, line := range d.lines {
-		if anyCase {
-			line = strings.ToLower(line)
-		}
-		if strings.Contains(line, q.Text) {
+		if q.Matches(line) {
 			found = append(found, i+1)
 		}
 	}

@@ -45,11 +45,7 @@ func (m *Model) reject() {
 
 func (m *Model) edit() tea.Cmd {
 	_, place := m.patch().Place()
-	command, err := openEditor(m.shownTexts(), place)
-	if err != nil {
-		m.warn(pane.Sentence(err.Error()))
-	}
-	return command
+	return m.visitEditor(m.shownTexts(), place)
 }
 
 // shownTexts returns each file of the diff with the taken hunks applied.
@@ -60,18 +56,6 @@ func (m *Model) shownTexts() map[string]string {
 	}
 	maps.Copy(texts, m.patch().Texts())
 	return texts
-}
-
-func (m *Model) amendWith(result editedMsg) {
-	switch {
-	case result.err != nil:
-		m.warn(pane.Sentence(result.err.Error()))
-	case !m.deciding():
-	case maps.Equal(result.texts, m.shownTexts()):
-		m.tell("You changed nothing.")
-	default:
-		m.answer(event.Command{Verb: event.Amend, Files: result.texts})
-	}
 }
 
 func (m *Model) hasRivals() bool { return m.patch() != nil && len(m.patch().Rivals) > 0 }

@@ -47,7 +47,7 @@ func openEditor(texts map[string]string, start domain.Place) (tea.Cmd, error) {
 	return tea.ExecProcess(editorCommand(editor, folder, paths, start), func(exit error) tea.Msg {
 		defer remove()
 		if exit != nil {
-			return editedMsg{err: fmt.Errorf("the editor %q failed (%w), so the patch is as it was; $VISUAL or $EDITOR names another", editor, exit)}
+			return editedMsg{err: fmt.Errorf("the editor %q failed (%w), so nothing has changed; $VISUAL or $EDITOR names another", editor, exit)}
 		}
 		edited := map[string]string{}
 		for _, path := range paths {

@@ -24,7 +24,7 @@ var bindings ui.KeyMap[*Model]
 // The help lists the table that it is in, so the table cannot be its own initialiser.
 func init() {
 	bindings = ui.KeyMap[*Model]{
-		questionKeys, decisionKeys, updateKeys, endingKeys, runKeys, pastKeys, sourceKeys, replayKeys, listKeys,
+		questionKeys, decisionKeys, updateKeys, endingKeys, stuckKeys, runKeys, pastKeys, sourceKeys, replayKeys, listKeys,
 		diffKeys, steeringKeys, ui.Moving[*Model](), screenKeys,
 	}
 }
@@ -53,11 +53,15 @@ var questionKeys = group{
 var decisionKeys = group{Title: "Deciding on a patch", When: (*Model).canDecide, Bindings: []binding{
 	{Keys: "a", Label: "approve the revert", Help: "approve a revert of the guilty hunks", Deliberate: true,
 		When: func(m *Model) bool { return m.asProposed() && pane.IsRevert(m.patch().Proposal) }, Do: (*Model).approve},
-	{Keys: "a", Label: "approve", Help: "approve the patch", Deliberate: true, When: (*Model).asProposed, Do: (*Model).approve},
+	{Keys: "a", Label: "approve", Help: "approve the patch", Deliberate: true,
+		When: func(m *Model) bool { return m.asProposed() && m.patch().Proposal.Verdict.Keeps() }, Do: (*Model).approve},
+	{Keys: "a", Label: "keep it and go on", Help: "keep an edit of your own that fixes no test yet, and search on from it", Deliberate: true,
+		When: func(m *Model) bool { return m.asProposed() && m.patch().Proposal.MayBeKept() }, Do: (*Model).approve},
 	{Keys: "a", Label: "test this instead", Help: "test the rival or the hunks on screen instead, then decide again", Deliberate: true,
 		When: func(m *Model) bool { return !m.asProposed() && m.patch().Taken() > 0 }, Do: (*Model).retest},
 	{Keys: "r", Label: "reject", Help: "reject it, with a reason", Do: (*Model).reject},
-	{Keys: "e", Label: "edit", Help: "edit it in $VISUAL or $EDITOR; the result is tested again", Deliberate: true, Cmd: (*Model).edit},
+	{Keys: "e", Label: "edit", Help: "edit it in $VISUAL or $EDITOR; the result is tested again", Deliberate: true,
+		When: func(m *Model) bool { return m.focus != sourcePane }, Cmd: (*Model).edit},
 	{Keys: "x", Label: "drop hunk", Help: "leave the selected hunk out, or take it again", When: (*Model).hasHunks, Do: func(m *Model) { m.patch().Toggle() }},
 }}
 
@@ -90,7 +94,7 @@ var pastKeys = group{Title: "At an earlier step", When: func(m *Model) bool { re
 var listKeys = group{Title: "In the steps and the tests", Bindings: []binding{
 	{Keys: "enter", Label: "details", Help: "open the step's arguments, output, prompt and reply",
 		When: func(m *Model) bool { return m.focus == stepsPane && m.stepInView() > 0 }, Do: (*Model).showStep},
-	{Keys: "enter", Label: "open", Help: "open the test's whole result, or go to a line of its traceback",
+	{Keys: "enter", Label: "open", Help: "open the test's whole result or a group of tests, or go to a line of its traceback",
 		When: func(m *Model) bool { return m.focus == testsPane && m.selectedTest() != nil }, Do: (*Model).openTest},
 }}
 
@@ -127,22 +131,17 @@ var replayKeys = group{Title: "In a replay", When: func(m *Model) bool { return 
 var diffKeys = group{Title: "While a diff is shown", When: func(m *Model) bool { return m.patch() != nil }, Bindings: []binding{
 	{Keys: "n", Label: "next hunk", Help: "the next hunk", When: (*Model).hasHunks, Do: func(m *Model) { m.detail.NextHunk(1) }},
 	{Keys: "N", Help: "the hunk before", When: (*Model).hasHunks, Do: func(m *Model) { m.detail.NextHunk(-1) }},
-	{Keys: "]", Label: "rival", Help: "the next rival patch, with its answer", When: (*Model).hasRivals, Do: func(m *Model) { m.patch().Flip(m.snapshot(), 1) }},
+	{Keys: "]", Label: "rival", Help: "the rival patch with the next answer", When: (*Model).hasRivals, Do: func(m *Model) { m.patch().Flip(m.snapshot(), 1) }},
 	{Keys: "[", Help: "the rival before", When: (*Model).hasRivals, Do: func(m *Model) { m.patch().Flip(m.snapshot(), -1) }},
+	{Keys: "}", Help: "the next rival that behaves like this one", When: func(m *Model) bool { return m.patch().HasSpellings() }, Do: func(m *Model) { m.patch().Respell(m.snapshot(), 1) }},
 	{Keys: "Y", Help: "copy this rival's answer as a regression test", When: func(m *Model) bool { return m.patch().Answer().Test != "" }, Do: (*Model).copyTest},
 	{Keys: "v", Help: "unified or side by side", Do: func(m *Model) { m.detail.SideBySide = !m.detail.SideBySide }},
 }}
 
-func (m *Model) canRecord() bool {
-	if !m.isLive() {
-		return m.replay.Whole.Recorded != nil
-	}
-	return m.standsStill() && !m.pausedFor(event.ForAnswer) && m.selectedTest() != nil
-}
-
 var steeringKeys = group{Title: "Looking and steering", Bindings: []binding{
 	{Keys: "C", Help: "the change that broke the tests, with its guilty hunks", When: (*Model).hasChange, Do: (*Model).openChange},
 	{Keys: "t", Label: "trace test", Help: "step through a test, with and without the patch or the guilty hunks", When: (*Model).canRecord, Do: (*Model).record},
+	{Keys: "e", Label: "edit", Help: "edit the line in view in $VISUAL or $EDITOR; the result is tested like any patch", Deliberate: true, When: (*Model).canEdit, Cmd: (*Model).editSource},
 	{Keys: "tab", Label: "pane", Help: "the next pane", Do: func(m *Model) { m.cycle(1) }},
 	{Keys: "i", Label: "hint", Help: "give the agent a hint", When: (*Model).steerable, Do: (*Model).hint},
 	{Keys: "b", Label: "breakpoints", Help: "stop at a tool, a file or a regression", When: (*Model).isLive, Do: (*Model).chooseBreakpoints},

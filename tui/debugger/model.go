@@ -48,6 +48,7 @@ type Model struct {
 	timeline ui.Rect
 	notice   notice
 	seen     seen
+	editing  *editing
 	spinning bool
 	mouseOff bool
 }
@@ -108,7 +109,7 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case tea.MouseMsg:
 		m.mouse(msg)
 	case editedMsg:
-		m.amendWith(msg)
+		m.edited(msg)
 	case ui.SpinMsg:
 		m.spinning = false
 	}

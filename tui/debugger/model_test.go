@@ -35,7 +35,12 @@ func story() []event.Body {
 	args, _ := json.Marshal(map[string]any{"edits": edits, odd: odd})
 	patched := event.Revision{Hash: "r", Changes: []event.Change{{Path: path, Before: "old", After: "new"}, {Path: "new.py", After: "old"}}}
 	recording := func(value string) *domain.Recording {
-		return &domain.Recording{Test: odd, Ticks: []domain.Tick{{Stack: frames}, {Stack: frames, Locals: []domain.Value{{Name: odd, Repr: value}}, Exit: odd}}}
+		// The object holds itself, and one that is not there.
+		parts := []domain.Value{{Name: odd, Repr: value}, {Name: "[", Object: 1}, {Name: "gone", Object: 9}}
+		return &domain.Recording{
+			Test: odd, Outcome: domain.Failed, Objects: []domain.Object{{Class: odd, Form: domain.Mapping, Versions: []domain.Version{{Parts: parts[1:]}, {Tick: 1, Parts: parts}}}},
+			Ticks: []domain.Tick{{Stack: frames, Sets: []string{odd}}, {Stack: frames, Locals: parts, Globals: parts, Exit: odd}, {}},
+		}
 	}
 	step := func(tool string, observed event.Observed, between ...event.Body) []event.Body {
 		observed.Status, observed.Summary, observed.Output = event.OK, odd, odd
@@ -48,7 +53,7 @@ func story() []event.Body {
 		event.Stored{Hash: "new", Text: "def f(a, b):\r\n\treturn a + b  # " + strings.Repeat(odd, 5) + "\r\n\r\nx = 2"},
 		event.Opened{Path: path, Hash: "old"}},
 		step("run_tests", event.Observed{Tests: &domain.Tests{Results: []domain.Test{
-			{ID: odd, Outcome: domain.Failed, Message: odd, Detail: odd, Frames: frames, Place: domain.Place{Path: "gone.py", Line: 99}}}}}),
+			{ID: odd, Outcome: domain.Failed, Message: odd, Detail: odd, Actual: odd, Expected: odd + odd, Frames: frames, Place: domain.Place{Path: "gone.py", Line: 99}}}}}),
 		step("find_change", event.Observed{Blame: &domain.Blame{
 			Commit: &domain.Commit{ID: odd, Subject: odd, Author: odd}, Tests: []string{odd}, Intent: odd,
 			Drifts: []domain.Drift{{Function: odd, Before: odd, After: odd}},
@@ -64,7 +69,8 @@ func story() []event.Body {
 		[]event.Body{
 			event.Judged{Verdict: domain.Verdict{Ruling: domain.Verified, Fixed: []string{odd}, Flags: []string{odd},
 				Evidence: domain.Evidence{Strength: domain.Weak, Doubts: []string{"It drops a call. " + odd, "It has a rival."}}}},
-			event.Recorded{Before: recording("1"), After: recording(odd), Revision: patched}, event.Paused{Why: event.ForApproval},
+			event.Recorded{Before: recording("1"), After: recording(odd), Revision: patched},
+			event.Evaluated{Spot: event.Spot{After: true, Tick: 1}, Evaluation: domain.Evaluation{Value: domain.Value{Name: odd, Repr: odd}}}, event.Paused{Why: event.ForApproval},
 		})
 }
 
@@ -98,7 +104,7 @@ func liveAt(events []event.Event) *debugger.Model {
 
 func anyInput() *rapid.Generator[tea.Msg] {
 	// All but the keys that reach outside: the editor, the clipboard and the theme.
-	letter := rapid.Map(rapid.RuneFrom([]rune("abcdgGhijklmnNopqrRstvwxzBCI1234[]<>+-/:?")), func(r rune) tea.Msg {
+	letter := rapid.Map(rapid.RuneFrom([]rune(`abcdfgGhijJkKlmnNoOpqrRstuvwxzBCI1234[]}<>+-/\:?.,`)), func(r rune) tea.Msg {
 		return ui.KeyPress{KeyMsg: tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}, Alone: true}
 	})
 	special := rapid.Map(rapid.SampledFrom([]tea.KeyType{tea.KeyEnter, tea.KeyEsc, tea.KeyTab, tea.KeySpace, tea.KeyUp, tea.KeyPgDown}), func(kind tea.KeyType) tea.Msg {
@@ -124,6 +130,10 @@ func TestAnyInputGivesAFrameThatFitsAndIsOnlyText(t *testing.T) {
 			replay := feed.NewReplay(&event.Trace{Events: shown, Cut: true})
 			replay.Scrub(ui.Far)
 			screen = debugger.NewReplay(replay)
+			if rapid.Bool().Draw(t, "in the recording") {
+				screen.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
+				screen.Update(ui.KeyPress{KeyMsg: tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{'t'}}})
+			}
 		}
 		width, height := rapid.IntRange(40, 160).Draw(t, "width"), rapid.IntRange(10, 45).Draw(t, "height")
 		for _, msg := range append([]tea.Msg{tea.WindowSizeMsg{Width: width, Height: height}}, rapid.SliceOfN(anyInput(), 8, 16).Draw(t, "input")...) {

@@ -2,7 +2,6 @@ package debugger
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -108,6 +107,9 @@ func (m *Model) selectedTest() *domain.Test {
 // openTest goes to the line of a traceback's row, or shows the whole result of a test's row.
 func (m *Model) openTest() {
 	test, place := m.tests.Selected()
+	if m.tests.Unfold() {
+		return
+	}
 	if place != test.Place {
 		m.focusOn(sourcePane)
 		return
@@ -138,36 +140,6 @@ func (m *Model) goToLine() {
 			m.warn("That is not a line number.")
 		}
 	}, ui.Field{Placeholder: "number"}))
-}
-
-// record opens the recording of the selected test, asking for it first in a live run.
-func (m *Model) record() {
-	if m.live == nil {
-		m.openRecording(m.replay.Whole.Recorded)
-		return
-	}
-	test := m.selectedTest().ID
-	if patch := m.patch(); m.focus != testsPane && patch != nil && patch.Proposal.Verdict != nil {
-		// With no test picked, one that the patch changes explains it best.
-		verdict := patch.Proposal.Verdict
-		test = slices.Concat(verdict.Broken, verdict.Fixed, []string{test})[0]
-	} else if blame := m.state().Blame; m.focus != testsPane && blame != nil && len(blame.Tests) > 0 {
-		test = blame.Tests[0]
-	}
-	m.seen.recording = true
-	m.tell("Recording " + pane.TestName(test) + "…")
-	m.live.Send(event.Command{Verb: event.Record, Test: test})
-}
-
-func (m *Model) openRecording(recorded *event.Recorded) {
-	state, subject := m.state(), "patch"
-	if m.replay != nil {
-		state = m.replay.Whole
-	}
-	if slices.ContainsFunc(state.Proposals, func(p event.Proposal) bool { return p.Revision.Hash == recorded.Revision.Hash && pane.IsRevert(&p) }) {
-		subject = "revert"
-	}
-	m.Open(newStepper(*recorded, subject, m.snapshot().Open))
 }
 
 // copy puts the focused pane's subject on the clipboard.

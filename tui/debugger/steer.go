@@ -24,8 +24,6 @@ func (m *Model) stopped() bool {
 	return m.live.Frozen() || m.pausedFor(event.BeforeStep, event.AtBreakpoint, event.ByRequest)
 }
 
-func (m *Model) standsStill() bool { return m.isLive() && !m.live.Running() }
-
 func (m *Model) steerable() bool { return m.isLive() && m.state().End == nil }
 
 func (m *Model) send(verb event.Verb) { m.live.Send(event.Command{Verb: verb}) }
@@ -62,7 +60,9 @@ func (m *Model) hint() {
 	}
 	m.Open(ui.NewPrompt("Hint", about, "send", func(values []string) {
 		if values[0] != "" {
-			m.live.Send(event.Command{Verb: event.Hint, Text: values[0]})
+			if m.live.Send(event.Command{Verb: event.Hint, Text: values[0]}); m.state().Stuck() {
+				m.goOn()
+			}
 		}
 	}, ui.Field{Placeholder: "what you know about the bug"}))
 }

@@ -1,12 +1,12 @@
 package debugger
 
 import (
+	"cmp"
 	"fmt"
 	"path"
-	"slices"
 
-	"patchpilot/agent/event"
 	"patchpilot/tools/domain"
+	"patchpilot/tools/timeline"
 	"patchpilot/tui/pane"
 	"patchpilot/tui/text"
 	"patchpilot/tui/ui"
@@ -14,8 +14,8 @@ import (
 
 // name returns a side's name, in a word and in full. The good run is today's code without the
 // guilty hunks, which need not be any commit.
-func (s *stepper) name(after bool) (word, full string) {
-	switch {
+func (s *stepper) name(side int) (word, full string) {
+	switch after := side == timeline.After; {
 	case s.recorded.Good && after:
 		return "good", "good, guilty hunks undone"
 	case s.recorded.Good:
@@ -29,128 +29,144 @@ func (s *stepper) name(after bool) (word, full string) {
 func (s *stepper) View() string {
 	tabs := text.Render(s.Area.W, s.tabs())
 	_, rest := s.Area.SplitTop(1)
-	if len(s.ticks()) == 0 {
+	if !s.hasTicks() {
 		return ui.Stack(tabs, ui.Box{Rect: rest, Title: "Recording", Focused: true}.View(text.Of(text.Muted, " The test ran no line of the project.")))
 	}
+	if answers := s.answers(); len(answers) > s.listed {
+		last := answers[len(answers)-1]
+		s.selected, s.remark = answerMark+last.Value.Name, text.Of(text.Bad, last.Error)
+		s.list()
+	}
 	body, _ := rest.SplitTop(rest.H - 1)
-	source, rest := body.SplitTop(body.H * 58 / 100)
-	variables, stack := rest.SplitLeft(body.W * 58 / 100)
+	source, rest := body.SplitTop(body.H / 2)
+	s.valuesAt, s.callsAt = rest.SplitLeft(body.W * 68 / 100)
 	outer, inner := ui.Stack, ui.Beside
 	if body.W >= wide {
-		source, rest = body.SplitLeft(body.W * 58 / 100)
-		variables, stack = rest.SplitTop(rest.H * 2 / 3)
+		source, rest = body.SplitLeft(body.W * 55 / 100)
+		s.valuesAt, s.callsAt = rest.SplitTop(rest.H * 3 / 4)
 		outer, inner = inner, outer
 	}
-	tick := s.ticks()[s.at()]
-	state := inner(
-		s.variables.View(ui.Box{Rect: variables, Title: "Variables"}, s.values(tick, variables.Inner().W)),
-		ui.Box{Rect: stack, Title: "Call stack"}.View(callStack(tick, stack.Inner().W)...))
-	return ui.Stack(tabs, outer(s.source(tick, source), state), s.timeline(body.W))
+	return ui.Stack(tabs, outer(s.source(source), inner(s.values(), s.callStack())), s.lastRow(body.W))
 }
 
 func (s *stepper) tabs() text.Line {
-	tab := func(after bool) text.Line {
-		_, name := s.name(after)
-		ink, label := text.Bad, fmt.Sprintf("%s: %s", name, s.side(after).Outcome)
-		if s.side(after).Outcome == domain.Passed {
+	tab := func(side int) text.Line {
+		_, name := s.name(side)
+		outcome := s.comparison.Sides[side].Outcome
+		ink, label := text.Bad, fmt.Sprintf("%s: %s", name, outcome)
+		if outcome == domain.Passed {
 			ink = text.Good
 		}
 		if !s.patched() {
-			label = string(s.side(after).Outcome)
+			label = string(outcome)
 		}
-		if after == s.after {
+		if side == s.side {
 			return text.Of(ink|text.Badge, " ● "+label+" ")
 		}
 		return text.Of(text.Muted, " ○ "+label+" ")
 	}
-	tabs := text.Join(text.Space(1), tab(false))
+	tabs := text.Join(text.Space(1), tab(timeline.Before))
 	if s.patched() {
-		tabs = text.Join(tabs, tab(true))
+		tabs = text.Join(tabs, tab(timeline.After))
 	}
-	return text.Join(tabs, text.Space(1), text.Of(text.Bold, pane.TestName(s.recorded.Before.Test)))
+	return text.Join(tabs, text.Space(1), text.Of(text.Bold, pane.TestName(s.comparison.Sides[timeline.Before].Test)))
 }
 
-func (s *stepper) source(tick domain.Tick, rect ui.Rect) string {
-	place, revision := top(tick).Place, event.Revision{}
-	if s.after {
-		revision = s.recorded.Revision
-	}
+func (s *stepper) source(rect ui.Rect) string {
+	place, exit := s.run().Frame(s.Moment).Place, s.run().Ticks[s.Tick].Exit
 	box := ui.Box{Rect: rect, Focused: true, Title: "Recording", About: text.Of(text.Plain, place.String()).Tail(rect.W - 18)}
-	document := s.open(revision, place.Path)
+	document := s.document(place.Path)
 	if document == nil {
 		return box.View(pane.NotRead)
 	}
-	s.cursor.Index = place.Line - 1
+	if line := place.Line - 1; place.Path != s.file || line < s.cursor.Top || line >= s.cursor.Top+box.Body().H {
+		s.cursor.Jump(line)
+	} else if line != s.cursor.Index {
+		s.cursor.Move(line-s.cursor.Index, document.Len())
+	}
+	s.file = place.Path
 	return s.cursor.View(box, document.Len(), func(index int) text.Line {
 		mark := text.Space(2)
-		if s.comparison.spot(domain.Place{Path: place.Path, Line: index + 1}, s.after).Line < 0 {
-			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[s.after != s.recorded.Good]
+		if s.comparison.Touches(domain.Place{Path: place.Path, Line: index + 1}, s.side) {
+			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[(s.side == timeline.After) != s.recorded.Good]
 		}
-		row := text.Join(mark, document.Numbered(index+1))
-		if index == s.cursor.Index && tick.Exit != "" {
-			row = row.Add(text.Faint, "  ‹ ").Add(text.Value|text.Bold, tick.Exit)
+		row := text.Join(mark, s.search.query.Highlight(document.Numbered(index+1)))
+		if index == s.cursor.Index && exit != "" && s.Up == 0 {
+			row = row.Add(text.Faint, "  ‹ ").Add(text.Value|text.Bold, exit)
 		}
 		return text.Pointed(row, index == s.cursor.Index, rect.Inner().W)
 	})
 }
 
-// values lists the variables. A star marks one that has just changed, and the other side's value follows where it differs.
-func (s *stepper) values(tick domain.Tick, width int) (rows []text.Line) {
-	twin, last := s.twin(), previous(s.ticks(), s.at())
-	other, _ := s.name(!s.after)
-	differs := func(here, there string) {
-		if !alike(here, there) {
-			rows = append(rows, text.Hang(text.Of(text.Keyword|text.Bold, "   ≠ "+other+": "), text.Keyword, there, width)...)
-		}
+func (s *stepper) values() string {
+	box, width := ui.Box{Rect: s.valuesAt, Title: "Variables"}, s.valuesAt.Inner().W
+	if s.Up > 0 {
+		box.About = text.Of(text.Muted, "of "+s.run().Frame(s.Moment).Function)
 	}
-	if tick.Exit != "" {
-		rows = text.Hang(text.Of(text.Value, " → "), text.Value|text.Bold, tick.Exit, width)
-		if twin != nil {
-			differs(tick.Exit, twin.Exit)
-		}
+	if len(s.rows) == 0 {
+		return box.View(text.Of(text.Muted, " None yet."))
 	}
-	for _, value := range tick.Locals {
-		label, ink := text.Of(text.Plain, "   "+value.Name), text.Value
-		if last != nil {
-			if was, _ := valueOf(last, value.Name); was != value.Repr {
-				label, ink = text.Of(text.Warn|text.Bold, " * "+value.Name), text.Warn|text.Bold
-			}
-		}
-		rows = append(rows, text.Hang(label.Add(text.Muted, " = "), ink, value.Repr, width)...)
-		if twin != nil {
-			if there, known := valueOf(twin, value.Name); known {
-				differs(value.Repr, there)
-			}
-		}
-	}
-	if len(rows) == 0 {
-		return []text.Line{text.Of(text.Muted, " None yet.")}
-	}
-	return rows
+	return s.variables.View(box, len(s.rows), func(index int) text.Line {
+		return text.Pointed(s.valueLine(s.rows[index], width), index == s.variables.Index, width)
+	})
 }
 
-func callStack(tick domain.Tick, width int) (rows []text.Line) {
-	for _, frame := range slices.Backward(tick.Stack) {
+func (s *stepper) callStack() string {
+	s.calls.Index = s.Up
+	width := s.callsAt.Inner().W
+	return s.calls.View(ui.Box{Rect: s.callsAt, Title: "Call stack"}, len(s.run().Ticks[s.Tick].Stack), func(up int) text.Line {
+		frame := s.run().Frame(timeline.Moment{Tick: s.Tick, Up: up})
 		row := text.Of(text.Plain, frame.Function+" ").Add(text.Muted, fmt.Sprintf("%s:%d", path.Base(frame.Path), frame.Line))
-		rows = append(rows, text.Pointed(row, len(rows) == 0, width))
-	}
-	return rows
+		return text.Pointed(row, up == s.Up, width)
+	})
 }
 
-func (s *stepper) timeline(width int) string {
-	at, total := s.at(), len(s.ticks())
-	var remark text.Line
-	switch {
-	case s.parting == at:
-		remark = text.Of(text.Keyword|text.Bold, "The two runs part here.")
-	case s.parting >= 0:
-		remark = text.Format(text.Muted, "The two runs part at %d.", s.parting+1)
-	case s.patched():
-		remark = text.Of(text.Muted, "No difference was recorded.")
+// lastRow holds the line being typed, or else a remark and how far into the test this is.
+func (s *stepper) lastRow(width int) string {
+	if q := s.question; q != nil {
+		label := text.Of(text.Bold, " "+q.label).Shorten(width/3).Add(text.Accent|text.Bold, " › ")
+		return text.Render(width, text.Join(label, q.input.Line(q.placeholder, width-label.Width())))
 	}
-	if s.side(s.after).Cut {
-		remark = text.Separated(text.Space(1), remark, text.Of(text.Warn, "The test ran on past the recording."))
+	ticks := s.run().Ticks
+	at, total := cmp.Or(ticks[s.Tick].Number, s.Tick+1), cmp.Or(ticks[len(ticks)-1].Number, len(ticks))
+	right, bar := text.Format(text.Muted, " %d/%d ", at, total), 0
+	if width >= wide {
+		bar = width / 6
 	}
-	right := text.Join(text.Format(text.Plain, " %d/%d  ", at+1, total), remark).Fit(width - 1 - width/4)
-	return ui.Progress(text.Space(1), text.Accent, at+1, total, width/4, right)
+	left := text.Join(text.Space(1), s.status()).Fit(width-bar-right.Width()-1).Add(text.Plain, " ")
+	return ui.Progress(left, text.Accent, at, total, bar, right)
+}
+
+func (s *stepper) status() text.Line {
+	run, parting := s.run(), s.parting()
+	atFailure := s.fails() && s.Tick == s.failures[s.side]
+	switch skipped := run.Skipped(s.Tick); {
+	case s.asked > len(s.answers()):
+		return text.Of(text.Accent, "Running the test again, up to here…")
+	case s.remark != nil:
+		return s.remark
+	case skipped > 0:
+		return text.Format(text.Warn, "The %d steps before this one were not kept.", skipped)
+	case atFailure && run.Endless:
+		return text.Of(text.Bad|text.Bold, "The test does not end, and was stopped here.")
+	case parting >= 0 && (!atFailure || len(s.trail) > 0):
+		return s.partingRemark(s.comparison.Partings[parting])
+	case atFailure:
+		return text.Of(text.Bad|text.Bold, "Fails here: ").Add(text.Bad, cmp.Or(s.errors[s.side], run.Ticks[s.Tick].Exit))
+	case run.Cut:
+		return text.Of(text.Muted, "This test is long, so only a part of it was kept.")
+	case s.patched() && len(s.comparison.Partings) == 0:
+		return text.Of(text.Muted, "No difference was recorded.")
+	}
+	return nil
+}
+
+func (s *stepper) partingRemark(parting timeline.Parting) text.Line {
+	remark := text.Of(text.Keyword|text.Bold, "The two runs part here: ")
+	if parting.Path != "" {
+		return remark.Add(text.Bold, subjectOf(timeline.Variable{Path: parting.Path})).Add(text.Plain, " differs.")
+	}
+	word, _ := s.name(1 - s.side)
+	frame := s.comparison.Sides[1-s.side].Frame(timeline.Moment{Tick: parting.Ticks[1-s.side]})
+	return remark.Add(text.Plain, fmt.Sprintf("%s goes to %s:%d.", word, path.Base(frame.Path), frame.Line))
 }

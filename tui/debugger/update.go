@@ -3,11 +3,13 @@ package debugger
 import "patchpilot/agent/event"
 
 var updateKeys = group{
-	Title: "When a test looks out of date",
-	When:  func(m *Model) bool { return m.isLive() && m.steps.Selected == 0 && m.state().OutOfDate() },
+	Title: "Updating or adding a test",
+	When:  func(m *Model) bool { return m.isLive() && m.steps.Selected == 0 && m.state().End != nil },
 	Bindings: []binding{
 		{Keys: "u", Label: "update the test", Help: "try the test with the value that the code now gives", Deliberate: true,
 			When: func(m *Model) bool { return m.state().CanUpdate() }, Do: (*Model).updateTests},
+		{Keys: "u", Label: "keep the answer as a test", Help: "after a choice between rivals, add a regression test of the chosen answer", Deliberate: true,
+			When: func(m *Model) bool { return m.state().CanPin() }, Do: (*Model).updateTests},
 		{Keys: "a", Label: "approve", Help: "approve the update", Deliberate: true,
 			When: func(m *Model) bool { return m.updateIs(false) && m.rects[detailPane].H > 0 }, Do: func(m *Model) { m.send(event.Approve) }},
 		{Keys: "w", Label: "write", Help: "write the approved update to the project", Deliberate: true,
@@ -24,6 +26,6 @@ func (m *Model) updateIs(approved bool) bool {
 }
 
 func (m *Model) updateTests() {
-	m.tell("Updating the expected values, and running the tests in the copy…")
+	m.tell("Changing the tests in the copy, and running them…")
 	m.send(event.UpdateTests)
 }

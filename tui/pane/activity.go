@@ -98,7 +98,7 @@ func findings(snap Snapshot, step *event.Step, width int) []text.Line {
 	case step.Tests != nil:
 		if at := slices.IndexFunc(step.Tests.Results, domain.Test.Repairable); at >= 0 {
 			test := step.Tests.Results[at]
-			return slices.Concat(text.Field("Failure", text.Bold, test.ID, width), failure(preview(cmp.Or(test.Detail, test.Message)), width))
+			return slices.Concat(text.Field("Failure", text.Bold, test.ID, width), account(preview(cmp.Or(test.Detail, test.Message)), width))
 		}
 	}
 	return text.Field("Result", text.Plain, preview(cmp.Or(step.Output, step.Summary)), width)

@@ -56,7 +56,7 @@ func (c Change) effects(width int) (rows []text.Line) {
 		rows = append(rows, text.Field("Differs", text.Value, drift.String(), width)...)
 	}
 	return slices.Concat(rows,
-		text.Field("Breaks", text.Bad, testNames(c.Tests), width),
+		text.Field("Breaks", text.Bad, testNames(slices.Concat(c.Tests, c.AlsoBroken)), width),
 		text.Field("Meant?", text.Warn, Sentence(c.Intent), width),
 		text.Field("Note", text.Plain, Sentence(c.Note), width))
 }

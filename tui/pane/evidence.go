@@ -126,39 +126,6 @@ func grade(evidence domain.Evidence, width int) []text.Line {
 	return rows
 }
 
-func (p *Patch) rivalry(width int) []text.Line {
-	if len(p.Rivals) == 0 {
-		return nil
-	}
-	heading := "no input was found on which they differ"
-	if differ := p.Proposal.Search.Disagreement; differ != nil {
-		heading = "they differ on " + differ.Call
-	}
-	rows := text.Field("Rivals", text.Plain, heading, width)
-	results, widest := make([]text.Line, len(p.Rivals)), 0
-	for i, rival := range p.Rivals {
-		if result := answer(p.Proposal.Search, rival.ID).Result; result != "" {
-			results[i] = text.Of(text.Value|text.Bold, "→ "+result).Shorten(width/2).Add(text.Plain, "  ")
-			widest = max(widest, results[i].Width())
-		}
-	}
-	for i, rival := range p.Rivals {
-		row := text.Join(text.Format(text.Muted, "%d ", i+1), results[i].Fit(widest)).Add(text.Plain, gist(rival))
-		rows = append(rows, text.Join(text.Space(9), text.Pointed(row, i == p.rival, width-9)))
-	}
-	return rows
-}
-
-// gist tells a rival from the others: by its code, if that is one line, or else by its idea.
-func gist(rival domain.Candidate) string {
-	if len(rival.Edits) == 1 {
-		if code := strings.TrimSpace(rival.Edits[0].New); code != "" && !strings.Contains(code, "\n") {
-			return code
-		}
-	}
-	return cmp.Or(rival.Idea, rival.By)
-}
-
 func testNames(ids []string) string {
 	names := make([]string, len(ids))
 	for i, id := range ids {

@@ -18,13 +18,14 @@ type Patch struct {
 
 	whole bool // it is the checkpoint, shown against the project
 	rival int
+	camps [][]int
 }
 
 func newPatch(snap Snapshot, proposal *event.Proposal) *Patch {
 	p := &Patch{Proposal: proposal, whole: snap.Accepted == proposal.ID}
 	if search := proposal.Search; search != nil && len(search.Survivors) > 1 && !p.whole {
 		if p.rival = slices.IndexFunc(search.Survivors, p.proposed); p.rival >= 0 {
-			p.Rivals = search.Survivors
+			p.Rivals, p.camps = search.Survivors, camps(search.Survivors)
 		}
 	}
 	p.compare(snap)
@@ -46,29 +47,12 @@ func (p *Patch) Rival() *domain.Candidate {
 // AsProposed reports whether the diff is the very patch that was put on trial.
 func (p *Patch) AsProposed() bool { return p.Rival() == nil && p.Taken() == p.Len() }
 
-// Flip shows the next rival, for 1, or the one before, for -1.
-func (p *Patch) Flip(snap Snapshot, direction int) {
-	p.rival = (p.rival + direction + len(p.Rivals)) % len(p.Rivals)
-	p.compare(snap)
-}
-
 // Answer returns what the patch being shown does with the input on which the rivals differ.
 func (p *Patch) Answer() domain.Answer {
 	if rival := p.Rival(); rival != nil {
-		return answer(p.Proposal.Search, rival.ID)
+		return p.Proposal.Search.Answer(rival.ID)
 	}
-	return answer(p.Proposal.Search, p.Proposal.Candidate)
-}
-
-func answer(search *domain.Search, candidate string) domain.Answer {
-	if search != nil && search.Disagreement != nil {
-		for _, answer := range search.Disagreement.Answers {
-			if answer.Candidate == candidate {
-				return answer
-			}
-		}
-	}
-	return domain.Answer{}
+	return p.Proposal.Search.Answer(p.Proposal.Candidate)
 }
 
 // Focus is the line of the checkpoint that the selected hunk is about.

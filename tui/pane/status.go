@@ -118,6 +118,11 @@ func pauseStatus(snap Snapshot) Status {
 	switch trial := snap.State.OnTrial(); {
 	case pause.Why == event.ForAnswer:
 		status.Badge, status.Message = "QUESTION", pause.Text
+	case pause.Why == event.ForApproval && trial != nil && trial.Verdict != nil && !trial.Verdict.Keeps():
+		status.Badge, status.Message = "YOUR CALL", "Your edit cannot be kept ("+trial.Verdict.Grounds()+"). Edit it further, or reject it."
+		if trial.MayBeKept() {
+			status.Message = "Your edit fixes no test and breaks none. Keep it, edit it further, or reject it."
+		}
 	case pause.Why == event.ForApproval && trial != nil && trial.Verdict != nil:
 		status.Badge, status.Message = "YOUR CALL", "Keep this patch? It "+trial.Verdict.Grounds()+"."
 		status.doubts = trial.Evidence().Doubts
@@ -135,6 +140,8 @@ func pauseStatus(snap Snapshot) Status {
 func endStatus(state *event.State, project string) Status {
 	cause := Sentence(state.End.Cause)
 	switch {
+	case state.Repaired() && state.Update != nil:
+		return pinStatus(state, project)
 	case EndsInRevert(state):
 		return revertStatus(state, project)
 	case state.OutOfDate() && !state.Partial():
@@ -178,7 +185,7 @@ func revertStatus(state *event.State, project string) Status {
 
 // IsWritten reports whether the project holds the checkpoint.
 func IsWritten(state *event.State) bool {
-	return state.Written != nil && !state.Written.Undone && state.Written.Revision.Hash == state.Checkpoint.Hash
+	return state.UpdateWritten() || state.Written != nil && !state.Written.Undone && state.Written.Revision.Hash == state.Checkpoint.Hash
 }
 
 // Sentence gives words a full stop, and a capital unless they start with a name from the code.

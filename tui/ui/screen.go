@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -32,29 +33,31 @@ func (m *Modal) Close() { m.closed = true }
 
 func (m *Modal) modal() *Modal { return m }
 
-// Screen is embedded by every screen's model. It lays out a header, a body and a footer, and holds the open dialog.
+// Screen is embedded by every screen's model. It lays out a header, a body and a footer, and holds the open dialogs.
 type Screen struct {
 	// Area is the room for the body.
-	Area   Rect
-	dialog Dialog
+	Area    Rect
+	dialogs []Dialog // the last is in front
 }
 
-// Open shows a dialog.
-func (s *Screen) Open(dialog Dialog) { s.dialog, dialog.modal().Area = dialog, s.Area }
+// Open shows a dialog, over any that is open.
+func (s *Screen) Open(dialog Dialog) {
+	s.dialogs, dialog.modal().Area = append(s.dialogs, dialog), s.Area
+}
 
 // Intercept takes the window's size, and the keys and the mouse while a dialog is open.
 func (s *Screen) Intercept(msg tea.Msg) (command tea.Cmd, taken bool) {
 	if size, ok := msg.(tea.WindowSizeMsg); ok {
 		s.Area = Rect{Y: 1, W: size.Width, H: size.Height - 2}
 	}
-	dialog := s.dialog
-	if dialog == nil {
+	if len(s.dialogs) == 0 {
 		return nil, false
 	}
-	dialog.modal().Area = s.Area
-	if _, command = dialog.Update(msg); s.dialog.modal().closed {
-		s.dialog = nil
+	for _, dialog := range s.dialogs {
+		dialog.modal().Area = s.Area
 	}
+	_, command = s.dialogs[len(s.dialogs)-1].Update(msg)
+	s.dialogs = slices.DeleteFunc(s.dialogs, func(dialog Dialog) bool { return dialog.modal().closed })
 	switch msg.(type) {
 	case KeyPress, tea.MouseMsg:
 		return command, true
@@ -64,8 +67,8 @@ func (s *Screen) Intercept(msg tea.Msg) (command tea.Cmd, taken bool) {
 
 // Compose returns the whole frame.
 func (s *Screen) Compose(header text.Line, body string, hints []Hint) string {
-	if s.dialog != nil {
-		body, hints = s.overlay(body, s.dialog.View()), s.dialog.Hints()
+	for _, dialog := range s.dialogs {
+		body, hints = s.overlay(body, dialog.View()), dialog.Hints()
 	}
 	return Stack(text.Render(s.Area.W, header), body, footer(hints, s.Area.W))
 }
@@ -73,6 +76,9 @@ func (s *Screen) Compose(header text.Line, body string, hints []Hint) string {
 // overlay fades the body, and puts a view in its middle.
 func (s *Screen) overlay(body, view string) string {
 	at := s.Area.Centre(lipgloss.Size(view))
+	if at == s.Area {
+		return view
+	}
 	rows, front := strings.Split(ansi.Strip(body), "\n"), strings.Split(view, "\n")
 	for y, row := range rows {
 		faded := text.Of(text.Faint, row)

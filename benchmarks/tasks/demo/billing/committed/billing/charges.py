@@ -1,6 +1,7 @@
 """What a customer pays for a month, in cents."""
 
-from plans import Plan
+from .invoice import Invoice
+from .plans import Plan
 
 
 def seat_charge(p: Plan, n: int) -> int:
@@ -17,8 +18,9 @@ def storage_charge(plan: Plan, gb: int) -> int:
     return c
 
 
-def invoice(plan: Plan, seats: int, gb: int, vat: int = 0) -> int:
-    t = plan.base
-    t += seat_charge(plan, seats)
-    t += storage_charge(plan, gb)
-    return t + t * vat // 100
+def bill(plan: Plan, seats: int, gb: int, vat: int = 0) -> Invoice:
+    inv = Invoice(vat)
+    inv.add("plan", plan.base)
+    inv.add("seats", seat_charge(plan, seats))
+    inv.add("storage", storage_charge(plan, gb))
+    return inv

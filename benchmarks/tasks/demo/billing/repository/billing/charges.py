@@ -1,6 +1,7 @@
 """What a customer pays for a month, in cents."""
 
-from plans import Plan
+from .invoice import Invoice
+from .plans import Plan
 
 
 def seat_charge(plan: Plan, seats: int) -> int:
@@ -13,7 +14,9 @@ def storage_charge(plan: Plan, gb: int) -> int:
     return charge
 
 
-def invoice(plan: Plan, seats: int, gb: int, vat: int = 0) -> int:
-    extras = seat_charge(plan, seats) + storage_charge(plan, gb)
-    net = plan.base + extras
-    return net + net * vat // 100
+def bill(plan: Plan, seats: int, gb: int, vat: int = 0) -> Invoice:
+    invoice = Invoice(vat)
+    invoice.add("plan", plan.base)
+    invoice.add("seats", seat_charge(plan, seats))
+    invoice.add("storage", storage_charge(plan, gb))
+    return invoice
