@@ -24,6 +24,18 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X patchpilot/tui/cli.version={{ .Version }}"]
+    hooks:
+      post:
+        - cmd: uv build --wheel --out-dir dist
+          env:
+            - PATCHPILOT_BINARY={{ .Path }}
+            - GOOS={{ .Os }}
+            - GOARCH={{ .Arch }}
+            - SETUPTOOLS_SCM_PRETEND_VERSION={{ replace .Version "-snapshot" ".dev0" }}
+
+checksum:
+  extra_files:
+    - glob: dist/*.whl
 
 archives:
   - formats: [tar.gz]

@@ -6,6 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+
+	"github.com/samber/lo"
 )
 
 // candidate is an executable that may be the project's Python.
@@ -20,21 +23,41 @@ func candidates(project, explicit string) ([]candidate, error) {
 	if project != "" && !isDir(project) {
 		return nil, fmt.Errorf("%s is not a folder: name the project's folder", project)
 	}
-	for _, env := range environments(project) {
+	for _, env := range ownLast(environments(project)) {
 		if python := pythonIn(env.path); python != "" {
 			return []candidate{{python, env.origin}}, nil
 		}
 	}
+	own, others := lo.FilterReject(filepath.SplitList(os.Getenv("PATH")), func(dir string, _ int) bool { return isOwn(filepath.Dir(dir)) })
 	var found []candidate
 	for _, name := range []string{"python3", "python"} {
-		if path, err := exec.LookPath(name); err == nil {
-			found = append(found, candidate{path, name})
+		for _, dir := range append(others, own...) {
+			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+				found = append(found, candidate{path, name})
+				break
+			}
 		}
 	}
 	if found == nil {
 		return nil, errors.New("no Python was found in an environment or on PATH: install Python 3.9 or newer, or name one with --python")
 	}
 	return found, nil
+}
+
+// isOwn reports whether a virtual environment is there for PatchPilot, and not for any tests. An
+// installer may have activated it, or put it first on PATH as uvx does.
+func isOwn(env string) bool {
+	program, _ := os.Executable() // without it, no environment is ours
+	running, errRunning := os.Stat(program)
+	installed, errInstalled := os.Stat(filepath.Join(env, "bin", filepath.Base(program)))
+	return errRunning == nil && errInstalled == nil && os.SameFile(running, installed) &&
+		exists(filepath.Join(env, "pyvenv.cfg")) && !exists(filepath.Join(env, "bin", "pytest"))
+}
+
+func ownLast(envs []candidate) []candidate {
+	own, others := lo.FilterReject(envs, func(env candidate, _ int) bool { return isOwn(env.path) })
+	// Conda's base is no sign of a choice, so it stays behind.
+	return slices.Insert(others, max(len(others)-1, 0), own...)
 }
 
 func named(explicit string) ([]candidate, error) {

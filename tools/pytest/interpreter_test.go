@@ -168,3 +168,26 @@ exec(sys.argv.pop())
 	_, err := pytest.Find(t.Context(), library, brew)
 	expectError(t, err, "/opt/brew/bin/python3 -m venv .venv")
 }
+
+func TestFindPassesOverTheEnvironmentThatPatchPilotCameIn(t *testing.T) {
+	noActiveEnvironment(t)
+	project, own, other := testkit.Project(t, files{".git/HEAD": ""}), t.TempDir(), t.TempDir()
+	program, err := os.Executable()
+	testkit.Must(t, err)
+	for _, env := range []string{own, other, project + "/.venv"} {
+		virtualenv(t, env)
+	}
+	testkit.Must(t, os.Symlink(program, filepath.Join(own, "bin", filepath.Base(program))))
+	expect := func(project, env string) {
+		t.Helper()
+		if python, err := pytest.Find(t.Context(), project, ""); err != nil || filepath.Dir(python.Path) != env+"/bin" {
+			t.Errorf("found %+v, %v; want %s", python, err, env)
+		}
+	}
+	t.Setenv("PATH", own+"/bin:"+other+"/bin")
+	expect("", other)
+	t.Setenv("VIRTUAL_ENV", own)
+	expect(project, project+"/.venv")
+	script(t, own+"/bin/pytest", "")
+	expect(project, own)
+}
