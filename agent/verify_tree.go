@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -56,11 +58,19 @@ type suiteRunner func(context.Context, tools.Situation) (*pytest.Run, error)
 
 func (r treeRuns) all(ctx context.Context, back []patch.Change) (tree gate.Tree, err error) {
 	// Today's files go first, since the first run checks the environment.
-	if tree.New, err = r.version(ctx, nil, r.box.RunSuite); err != nil {
+	tree.New, err = r.version(ctx, nil, r.box.RunSuite)
+	isEmpty := errors.Is(err, pytest.ErrNoTests) // which the change may be to blame for
+	if err != nil && !isEmpty {
 		return tree, err
 	}
 	if tree.Old, err = r.version(ctx, back, r.box.RunSuite); err != nil {
 		return tree, err
+	}
+	if isEmpty && len(tree.Old.Run.Results) == 0 {
+		return tree, pytest.ErrNoTests
+	} else if isEmpty {
+		tree.New.Run = &pytest.Run{}
+		r.made[tree.New.Hash()] = tree.New.Run
 	}
 	// Only now is every file known in which pytest finds tests.
 	tests, code := lo.FilterReject(back, func(change patch.Change, _ int) bool { return tree.IsTest(change.Path) })
@@ -70,7 +80,7 @@ func (r treeRuns) all(ctx context.Context, back []patch.Change) (tree gate.Tree,
 	if tree.OldSource, err = r.version(ctx, code, r.box.RunOnce); err != nil {
 		return tree, err
 	}
-	tree.OldTests, err = r.version(ctx, tests, r.box.RunOnce)
+	tree.OldTests, err = r.version(ctx, tests, r.box.RunSuite)
 	tree.Again = func() (*pytest.Run, error) { return r.box.RunOnce(ctx, r.at(tree.Old.Code)) }
 	return tree, err
 }
@@ -79,11 +89,18 @@ func (r treeRuns) version(ctx context.Context, back []patch.Change, run suiteRun
 	if v.Code, err = r.box.Earlier(back); err != nil {
 		return v, err
 	}
-	if r.made[v.Hash()] == nil {
-		r.made[v.Hash()], err = run(ctx, r.at(v.Code))
+	if v.Run = r.made[v.Hash()]; v.Run != nil {
+		return v, nil
 	}
-	v.Run = r.made[v.Hash()]
-	return v, err
+	if v.Run, err = run(ctx, r.at(v.Code)); err != nil {
+		return v, err
+	}
+	// If pytest's arguments name a new file, the old revision has no such tests. That is no failure.
+	v.Run.Results = slices.DeleteFunc(v.Run.Results, func(test domain.Test) bool {
+		return test.ID == pytest.StartupID && strings.Contains(test.Message+test.Detail, "not found: ")
+	})
+	r.made[v.Hash()] = v.Run
+	return v, nil
 }
 
 func (r treeRuns) at(code source.Code) tools.Situation {

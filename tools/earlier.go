@@ -18,7 +18,7 @@ import (
 
 const largestCompared = 64 << 20
 
-// ChangesBackTo returns the changes that take the project back to a commit, and the files that differ
+// ChangesBackTo returns the changes that take the project back to a commit, and its files that differ
 // but cannot be taken back: secrets, links and large data. Files that git ignores are left alone.
 func (box *Toolbox) ChangesBackTo(ctx context.Context, repository *git.Repository, commit string) (changes []patch.Change, left []string, err error) {
 	blobs, errBlobs := repository.Files(ctx, commit)
@@ -42,7 +42,7 @@ func (box *Toolbox) ChangesBackTo(ctx context.Context, repository *git.Repositor
 			if changes = append(changes, patch.Change{Path: path, Before: now}); id != "" {
 				ids = append(ids, id)
 			}
-		case differsOnDisk(filepath.Join(box.Project, path), id):
+		case id != "" && differsOnDisk(filepath.Join(box.Project, path), id):
 			left = append(left, path)
 		}
 	}
@@ -56,10 +56,10 @@ func (box *Toolbox) ChangesBackTo(ctx context.Context, repository *git.Repositor
 func differsOnDisk(path, blob string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return blob != ""
+		return true
 	}
 	if info.Size() > largestCompared {
-		return blob == ""
+		return false
 	}
 	content, err := os.ReadFile(path)
 	return err == nil && !git.Holds(blob, content)

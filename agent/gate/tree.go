@@ -67,7 +67,7 @@ func rulingOn(r domain.Review) domain.Ruling {
 		return domain.Refused
 	case len(r.Broken) > 0:
 		return domain.Regression
-	case len(r.Changes) > 0:
+	case len(r.Changes) > 0, len(r.Outdated) > 0:
 		return domain.NeedsReview
 	case len(r.Remaining) > 0 && mends:
 		return domain.Partial

@@ -4,7 +4,6 @@ import (
 	"path"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -24,10 +23,15 @@ func isSettings(file string) bool { return settingsFile.MatchString(path.Base(fi
 
 // settingsHunks returns what a change does to pytest's part of a file that other tools share.
 func settingsHunks(change patch.Change) []domain.Hunk {
-	was, is := pytestLines(change.Before), pytestLines(change.After)
-	hunks := slices.DeleteFunc(hunksOf(change), func(hunk domain.Hunk) bool {
-		return !sharesLine(hunk.Old, without(was, is)) && !sharesLine(hunk.New, without(is, was))
-	})
+	was, oldNumbers := pytestLines(change.Before)
+	is, numbers := pytestLines(change.After)
+	if numbers == nil {
+		numbers = oldNumbers
+	}
+	hunks := hunksFrom(domain.Place{Path: change.Path}, was, is)
+	for i, hunk := range hunks {
+		hunks[i].Line = numbers[min(hunk.Line, len(numbers)-1)]
+	}
 	if path.Base(change.Path) != "pyproject.toml" {
 		return hunks
 	}
@@ -45,20 +49,16 @@ func settingsHunks(change patch.Change) []domain.Hunk {
 	return hunks
 }
 
-// pytestLines returns the lines of pytest's sections, trimmed and without comments.
-func pytestLines(content []byte) (lines []string) {
+// pytestLines returns pytest's sections without their comments, and the number of each line.
+func pytestLines(content []byte) (text string, numbers []int) {
 	inside := false
-	for line := range strings.Lines(string(content)) {
-		if header := sectionHeader.FindStringSubmatch(line); header != nil {
+	for i, line := range strings.Split(patch.Normalized(string(content)), "\n") {
+		if header := sectionHeader.FindStringSubmatch(strings.TrimSpace(line)); header != nil && (!inside || line[0] == '[') {
 			inside = pytestSection.MatchString(header[1])
 		}
-		if line = strings.TrimSpace(line); inside && line != "" && line[0] != '#' && line[0] != ';' {
-			lines = append(lines, line)
+		if code := strings.TrimSpace(line); inside && code != "" && code[0] != '#' && code[0] != ';' {
+			text, numbers = text+strings.TrimRight(line, " \t")+"\n", append(numbers, i+1)
 		}
 	}
-	return lines
-}
-
-func sharesLine(text string, lines []string) bool {
-	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(lines, strings.TrimSpace(line)) })
+	return text, numbers
 }

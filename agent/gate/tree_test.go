@@ -80,6 +80,7 @@ func TestWhatAWorkingTreeDoesToTheTestsIsNamed(t *testing.T) {
 		{"tests/logo.png", "\x00", "\x01", "snapshot tests/logo.png"},
 		{"setup.cfg", "version = 1", "version = 2", ""},
 		{"setup.cfg", "-q", "-q -k sum", "settings setup.cfg:4"},
+		{"setup.cfg", "[metadata]\nversion = 1\n[tool:pytest]\naddopts = -q\n", "", "settings setup.cfg:3"},
 		{"pytest.ini", "", "[pytest]\n", "settings pytest.ini:1"},
 		{"pyproject.toml", "88\n", "88\npytest.ini_options.addopts = '-k sum'\n", "settings pyproject.toml:3"},
 		{"pyproject.toml", "88\n", "88\n[tool.patchpilot]\npytest-args = ['-k', 'sum']\n", "settings pyproject.toml:3"},

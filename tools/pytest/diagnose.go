@@ -9,6 +9,9 @@ import (
 	"patchpilot/tools/domain"
 )
 
+// ErrNoTests is the error of a first run in which nothing is collected.
+var ErrNoTests = errors.New("pytest found no tests here: run PatchPilot in the project's folder, or name the tests after `--`")
+
 // diagnose returns what is wrong outside the repair, if anything, in the first run of a project.
 func (c *coldRun) diagnose() error {
 	for _, test := range c.results {
@@ -17,7 +20,7 @@ func (c *coldRun) diagnose() error {
 		}
 	}
 	if len(c.results) == 0 {
-		return errors.New("pytest found no tests here: run PatchPilot in the project's folder, or name the tests after `--`")
+		return ErrNoTests
 	}
 	for _, path := range c.strays {
 		if c.runner.Workspace.CanEdit(path) == nil {

@@ -31,6 +31,7 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) (err error) {
 			return err
 		}
 	}
+	leaveHook()
 	setup, err := c.setup(ctx, c.pythonFlags, c.sandboxFlags)
 	if err != nil {
 		return err
@@ -42,6 +43,16 @@ func (c *verifyCommand) Run(ctx context.Context, call *invocation) (err error) {
 		return verifyTree(ctx, box, *cmp.Or(c.Base, new("HEAD")))
 	}
 	return verifyPatch(ctx, box, diff)
+}
+
+// leaveHook drops what git sets for a hook. It would lead any git that the tests run to the commit
+// under way, and ours to take a subfolder for the root of a linked worktree.
+func leaveHook() {
+	if os.Getenv("GIT_INDEX_FILE") != "" {
+		for _, name := range []string{"GIT_INDEX_FILE", "GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX"} {
+			os.Unsetenv(name)
+		}
+	}
 }
 
 func verifyTree(ctx context.Context, box *tools.Toolbox, base string) error {

@@ -11,7 +11,7 @@ import (
 	"patchpilot/tools/safe"
 )
 
-const maxHunksShown = 4 // of one change
+const maxHunksShown = 20 // of one change
 
 // Review prints the gate's ruling on a working tree.
 func Review(w io.Writer, review domain.Review) {
@@ -50,7 +50,7 @@ func reviewHeadline(review domain.Review) (ruling, headline string) {
 	case domain.Refused:
 		headline = "The gate does not accept the change since " + review.Base
 	case domain.NeedsReview:
-		headline = fmt.Sprintf("%s makes %s to the tests, for a person to review", change, domain.Count(len(review.Changes), "edit"))
+		headline = fmt.Sprintf("%s makes %s to the tests, for a person to review", change, domain.Count(max(len(review.Changes), 1), "edit"))
 	case domain.NeverFailing:
 		headline = change + " breaks no test, and none failed without it"
 	default:
