@@ -44,7 +44,7 @@ func JudgeTree(ctx context.Context, t Tree) (review domain.Review, err error) {
 	flaky := flakyIn(slices.Concat(old.Failing(), now.Failing()))
 	since := compare(old, now, flaky)
 
-	review.Left, review.NewTests = t.Left, t.newTests(old)
+	review.Left, review.NewTests = t.Left, t.newTests(old, edits)
 	review.Outdated = t.outdated(edits, flaky)
 	review.Changes = edits.all(old, since, len(review.Outdated) > 0)
 	review.Fixed = slices.DeleteFunc(since.fixed, func(id string) bool { return slices.Contains(review.Outdated, edits.oldID(id)) })
@@ -79,8 +79,9 @@ func rulingOn(r domain.Review) domain.Ruling {
 	return domain.NeverFailing
 }
 
-func (t Tree) newTests(old *domain.Tests) (found []domain.NewTest) {
-	_, _, added := match(old.Results, t.New.Run.Results)
+// newTests also returns the old tests that have been edited so that they need the new source.
+func (t Tree) newTests(old *domain.Tests, edits *testEdits) (found []domain.NewTest) {
+	kept, _, added := match(old.Results, t.New.Run.Results)
 	pairs, _, _ := match(t.New.Run.Results, t.OldSource.Run.Results)
 	without := lo.SliceToMap(pairs, func(p pair) (string, domain.Outcome) { return p.was.ID, p.is.Outcome })
 	hidOld, hidWithout := collectionErrors(old.Results), collectionErrors(t.OldSource.Run.Results)
@@ -92,6 +93,12 @@ func (t Tree) newTests(old *domain.Tests) (found []domain.NewTest) {
 			without[test.ID] = domain.Failed
 		}
 		found = append(found, domain.NewTest{ID: test.ID, Outcome: test.Outcome, Without: without[test.ID]})
+	}
+	for _, p := range kept {
+		needsChange := without[p.is.ID] == domain.Failed || edits.edited[pytest.FunctionOf(p.is.ID)] && hiddenBy(hidWithout, p.is.ID)
+		if needsChange && p.was.Outcome == domain.Passed && p.is.Outcome == domain.Passed {
+			found = append(found, domain.NewTest{ID: p.is.ID, Outcome: domain.Passed, Without: domain.Failed, Edited: true})
+		}
 	}
 	return found
 }

@@ -25,6 +25,7 @@ type testEdits struct {
 	// additions are welcome, unless a run shows that a test which was there depends on them.
 	additions []domain.TestChange
 	moved     map[string]string // the new id of a test function, by its old one
+	edited    map[string]bool   // the ids of the functions whose text differs
 	explained map[string]bool   // the ids of the functions that are among the changes
 	tree      Tree
 }
@@ -38,7 +39,7 @@ func BearsOnTests(change patch.Change) bool {
 }
 
 func readTestEdits(ctx context.Context, t Tree) (*testEdits, error) {
-	e := &testEdits{moved: map[string]string{}, explained: map[string]bool{}, tree: t}
+	e := &testEdits{moved: map[string]string{}, edited: map[string]bool{}, explained: map[string]bool{}, tree: t}
 	tests := newSuite(ctx, t.Old.Code, t.Old.Code, &t.Old.Run.Tests)
 	var was, is []*unit
 	for _, change := range patch.Between(t.Old.Changes(), nil) {
@@ -149,16 +150,16 @@ func translate(id string, functions map[string]string) string {
 
 // all adds to the changes that were read those that only the runs show, and puts them in order.
 func (e *testEdits) all(old *domain.Tests, since difference, anyOutdated bool) []domain.TestChange {
-	if len(e.changes) == 0 && anyOutdated {
-		e.changes = e.additions
-	}
 	places := lo.SliceToMap(old.Results, func(test domain.Test) (string, domain.Place) { return test.ID, test.Place })
 	for kind, ids := range map[domain.ChangeKind][]string{domain.TestNotRun: since.vanished, domain.TestSkipped: since.muted} {
 		for _, cases := range lo.PartitionBy(ids, pytest.FunctionOf) {
 			if !e.explained[pytest.FunctionOf(cases[0])] {
-				e.changes = append(e.changes, domain.TestChange{Kind: kind, Place: places[cases[0]], Name: domain.Few(cases)})
+				e.changes = append(e.changes, domain.TestChange{Kind: kind, Place: places[cases[0]], Name: domain.Few(lo.Map(cases, func(id string, _ int) string { return e.oldID(id) }))})
 			}
 		}
+	}
+	if len(e.changes) == 0 && anyOutdated {
+		e.changes = e.additions
 	}
 	for _, change := range e.changes {
 		for i, hunk := range change.Hunks {

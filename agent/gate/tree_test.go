@@ -52,6 +52,7 @@ func TestWhatAWorkingTreeDoesToTheTestsIsNamed(t *testing.T) {
 		{file, "[1, 2])", "[1, 7, 2])", ""},
 		{file, "import total", "import total, tax", ""},
 		{file, "test_last", "test_one_item", ""},
+		{file, "test_last", "setup_module", "changed tests/test_cart.py:14 setup_module"},
 		{file, last, "", "deleted tests/test_cart.py:14 test_last"},
 		{file, last, "@pytest.mark.skip\n" + last, "skipped tests/test_cart.py:14 test_last"},
 		{file, last, last + "    pytest.xfail()\n", "skipped tests/test_cart.py:16 test_last"},
@@ -105,7 +106,7 @@ func TestATestMayMoveIfItStillRuns(t *testing.T) {
 		t.Errorf("a move gives %+v", review)
 	}
 	review := reviewOf(t, moved, before, "tests/test_totals.py::test_cases[1]=passed")
-	if got := named(review); !strings.HasPrefix(got, "not run") || !strings.HasSuffix(got, "TestCart::test_sum") {
+	if got := named(review); !strings.HasPrefix(got, "not run") || !strings.HasSuffix(got, "test_cart.py::TestCart::test_sum") {
 		t.Errorf("a test that was lost in a move gives %q", got)
 	}
 }

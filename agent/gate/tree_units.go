@@ -137,7 +137,12 @@ func (e *testEdits) readPair(old, now *unit) {
 	}
 	_, before := old.lines()
 	at, after := now.lines()
-	switch hunks := hunksFrom(at, before, after); {
+	hunks := hunksFrom(at, before, after)
+	e.edited[now.id()] = len(hunks) > 0
+	if was, is := old.node.Attr("name"), now.node.Attr("name"); kind == "" && was != is && (ambient.MatchString(was) || ambient.MatchString(is)) {
+		kind = domain.TestChanged // its name is what makes it run
+	}
+	switch {
 	case kind != "":
 		e.add(kind, now.file, now.name(), hunks)
 		e.explained[now.id()] = kind == domain.TestSkipped

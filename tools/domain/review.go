@@ -46,12 +46,13 @@ const (
 	ProtectedEdit ChangeKind = "protected"
 )
 
-// NewTest is a test that the commit lacks.
+// NewTest is a test that the commit lacks, or has in a form that does not need the change.
 type NewTest struct {
 	ID      string  `json:"id"`
 	Outcome Outcome `json:"outcome"`
 	// Without is its outcome on the commit's source. It is empty for one that the source supplies, such as a doctest.
 	Without Outcome `json:"without,omitempty"`
+	Edited  bool    `json:"edited,omitempty"`
 }
 
 // Mended reports whether the test passes, and fails without the change.

@@ -32,7 +32,9 @@ func Review(w io.Writer, review domain.Review) {
 	list(w, "broken", review.Broken)
 	list(w, "failing", review.Remaining)
 	list(w, "fixed", review.Fixed)
-	list(w, "new", lo.Map(review.NewTests, func(test domain.NewTest, _ int) string { return test.ID + " " + describeNew(test) }))
+	for _, test := range review.NewTests {
+		list(w, lo.Ternary(test.Edited, "edited", "new"), []string{test.ID + " " + describeNew(test)})
+	}
 	list(w, "note", suffixed(review.Left, " differs too, but is a secret, a link or large, so every run had it as it is now"))
 }
 
