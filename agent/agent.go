@@ -37,7 +37,8 @@ type Config struct {
 	// MinEvidence is the least with which a patch is accepted when nobody approves it.
 	MinEvidence domain.Strength
 	// First, if set, is called before the first step. A person's command can cut it short.
-	First func(context.Context)
+	First     func(context.Context)
+	Diagnosis *Diagnosis // nil for a repair
 }
 
 type agent struct {
@@ -128,7 +129,10 @@ func (a *agent) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return a.configure(ctx, a.Policy, a.Model.Name)
+	if err := a.configure(ctx, a.Policy, a.Model.Name); err != nil || a.Diagnosis == nil {
+		return err
+	}
+	return a.beginDiagnosis(ctx)
 }
 
 // Guarded is for other goroutines that work while the screen is up.

@@ -115,7 +115,7 @@ func (w *watcher) relay(ctx context.Context, r *round, in <-chan event.Event, ou
 		// The workers are the run's while it works, and the next save's while it stands still.
 		switch resting := r.state.End != nil || r.state.Pause != nil; {
 		case resting && learned && stopStudy == nil && ctx.Err() == nil:
-			stopStudy = w.study(ctx)
+			stopStudy = agent.Study(ctx, w.Tools, func() { w.show(func(shown *event.Round) { shown.Ready = true }) })
 		case !resting && stopStudy != nil:
 			stopStudy()
 			stopStudy = nil
@@ -156,19 +156,4 @@ func (w *watcher) takeIn(ctx context.Context, r *round) (learned bool) {
 	}
 	w.Tools.Learn(r.state.Baseline)
 	return true
-}
-
-func (w *watcher) study(ctx context.Context) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var work sync.WaitGroup
-	work.Go(func() {
-		// Without it the first answer to a save is only later.
-		if _ = agent.Guarded(func() error { return w.Tools.Study(ctx) }); ctx.Err() == nil {
-			w.show(func(shown *event.Round) { shown.Ready = true })
-		}
-	})
-	return func() {
-		cancel()
-		work.Wait()
-	}
 }

@@ -45,6 +45,7 @@ type commandLine struct {
 	Watch      watchCommand      `cmd:"" help:"Follow a project's saves, and debug whatever turns red."`
 	Demo       demoCommand       `cmd:"" help:"Repair a built-in task."`
 	Verify     verifyCommand     `cmd:"" help:"Put a patch through the gate."`
+	MCP        mcpCommand        `cmd:"" name:"mcp" help:"Offer the tools to a coding agent, over standard input and output."`
 	Runs       runsCommand       `cmd:"" help:"List or clear past runs."`
 	Replay     replayCommand     `cmd:"" help:"Play a past run."`
 	Resume     resumeCommand     `cmd:"" help:"Continue an interrupted run."`

@@ -3,8 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/adrg/xdg"
@@ -38,7 +40,7 @@ func loadSettings(parsed *kong.Context, line *commandLine) (*settings, error) {
 	levels := settingLevels(parsed.Model)
 	found := &settings{layers: []layer{environment(levels)}, used: map[string]layer{}}
 	command := strings.Fields(parsed.Command())[0]
-	if dir, ok := map[string]string{"fix": line.Fix.Dir, "verify": line.Verify.Dir, "doctor": line.Doctor.Dir, "watch": line.Watch.Dir}[command]; ok {
+	if dir, ok := map[string]string{"fix": line.Fix.Dir, "verify": line.Verify.Dir, "doctor": line.Doctor.Dir, "watch": line.Watch.Dir, "mcp": line.MCP.Dir}[command]; ok {
 		if err := found.addFile(filepath.Join(dir, "pyproject.toml"), true, levels); err != nil {
 			return nil, err
 		}
@@ -50,6 +52,11 @@ func loadSettings(parsed *kong.Context, line *commandLine) (*settings, error) {
 	if output, ok := parsed.Selected().Target.Interface().(interface{ onScreen() bool }); ok && !output.onScreen() {
 		for _, source := range found.layers {
 			delete(source.values, "mode")
+		}
+	}
+	if command == "mcp" {
+		for _, source := range found.layers {
+			maps.DeleteFunc(source.values, func(name string, _ setting) bool { return slices.Contains(grantSettings, name) })
 		}
 	}
 	return found, nil

@@ -26,15 +26,16 @@ type followFlags struct {
 	Keep positive `group:"screen" setting:"user" name:"keep-mb" default:"200" placeholder:"N" help:"Megabytes of past runs to keep (${default})."`
 }
 
-func (f followFlags) job(ctx context.Context, call *invocation) (job, error) {
+func (f followFlags) toolSetup(ctx context.Context, call *invocation) (tools.Setup, error) {
 	setup, err := f.setup(ctx, f.pythonFlags, f.sandboxFlags)
 	setup.Rules, setup.Pytest = f.rules(), f.pytest(call.pytestArgs)
-	return job{Setup: setup, title: filepath.Base(setup.Project)}, err
+	return setup, err
 }
 
 // newRun returns a run with a trace among the past runs.
 func (f followFlags) newRun(work job, seed int) (config agent.Config, err error) {
 	store := history.Default()
+	work.title = filepath.Base(work.Project)
 	store.NoteInterpreter(work.Project, work.Python.Path)
 	config = agent.Config{Started: work.started(f.budget(), seed), MinEvidence: f.MinEvidence}
 	config.Trace, err = store.Create(config.Started.Run, "")
@@ -74,12 +75,11 @@ func (c *watchCommand) Run(ctx context.Context, call *invocation) error {
 	if !(outputFlags{}).onScreen() {
 		return errors.New("watch needs a terminal; without one, use patchpilot fix --headless")
 	}
-	work, err := c.job(ctx, call)
+	setup, err := c.toolSetup(ctx, call)
 	if err != nil {
 		return err
 	}
-	work.goal = c.Goal
-	box := tools.New(work.Setup)
+	box := tools.New(setup)
 	defer closeTools(box)
 	if err := box.Open(ctx); err != nil {
 		return err
@@ -88,9 +88,9 @@ func (c *watchCommand) Run(ctx context.Context, call *invocation) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	rounds, wait := watch.Start(watching, watch.Config{
-		Tools: box, Outputs: c.outputs(work.Project), Discard: history.Default().Discard,
+		Tools: box, Outputs: c.outputs(setup.Project), Discard: history.Default().Discard,
 		NewRun: func() (agent.Config, error) {
-			config, err := c.newRun(work, c.Seed)
+			config, err := c.newRun(job{Setup: setup, goal: c.Goal}, c.Seed)
 			config.Policy, config.Model, config.Mode = c.Policy, c.model(call), event.ApproveMode
 			return config, err
 		},

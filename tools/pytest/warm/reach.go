@@ -142,7 +142,7 @@ func (p *Pool) Survey(ctx context.Context, r *Reach) error {
 		return r.tests[test.ID].whole || test.Cause != "" || test.Outcome != domain.Passed && test.Outcome != domain.Failed
 	})
 	for len(pending) > 0 {
-		tests := leading(pending, chunkSeconds)
+		tests := Leading(pending, chunkSeconds)
 		traced := job{variant: &variant{}, run: run{Checks: checksFor(tests, tracingSlowdown), All: true, Watch: &watch{Kind: "focus"}}}
 		outcomes, err := withWorker(ctx, p, func(l *lease) ([]outcome, error) { return l.executeOne(ctx, traced) })
 		if err != nil {
@@ -163,8 +163,8 @@ func (p *Pool) Survey(ctx context.Context, r *Reach) error {
 	return nil
 }
 
-// leading returns the first test, and those after it that fit a time.
-func leading(tests []domain.Test, seconds float64) []domain.Test {
+// Leading returns the first test, and those after it that fit a time.
+func Leading(tests []domain.Test, seconds float64) []domain.Test {
 	for i, test := range tests {
 		if seconds -= test.Seconds + testOverhead; seconds < 0 {
 			return tests[:max(i, 1)]

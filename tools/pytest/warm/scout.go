@@ -69,7 +69,7 @@ func (s *Scout) Run(ctx context.Context, code source.Code, cold *domain.Tests, t
 			if edited.way != bySwap || l.mustImport() {
 				seconds += 2 * l.worker.session().Seconds
 			}
-			jobs := []job{{variant: edited, run: run{Checks: checksFor(leading(left, seconds), secondsPerCold), All: all}}}
+			jobs := []job{{variant: edited, run: run{Checks: checksFor(Leading(left, seconds), secondsPerCold), All: all}}}
 			answers, err := l.execute(ctx, jobs, false)
 			if err != nil {
 				return batch{}, err
@@ -118,6 +118,9 @@ func editsBetween(ctx context.Context, from, to source.Code) (edits []domain.Edi
 // resultOf does not count a test that is gone or skipped, nor a file whose tests pass.
 func resultOf(test domain.Test, ran outcome) (result domain.Test, counts bool) {
 	result = domain.Test{ID: test.ID, Outcome: domain.Failed, Place: test.Place, Seconds: test.Seconds, Message: ran.Message}
+	if name, _, named := strings.Cut(ran.Message, ": "); named && !strings.Contains(name, " ") {
+		result.Exception = name
+	}
 	if ran.Test != "" {
 		result.ID, result.Place = ran.Test, domain.Place{Path: test.ID, Line: ran.Line}
 	}
