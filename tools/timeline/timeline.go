@@ -137,7 +137,7 @@ func (t *Timeline) Runs(place domain.Place) func(tick int) bool {
 	}
 }
 
-// Shows matches the ticks at which a text comes into view: in the name of a function that starts,
+// Shows matches the ticks at which a text comes into view: in the name or file of a function that starts,
 // in a result, or in a variable or a part that has just got its value, as in "total = 5".
 func (t *Timeline) Shows(found func(text string) bool) func(tick int) bool {
 	isNew := func(now, before []domain.Value) bool {
@@ -158,7 +158,7 @@ func (t *Timeline) Shows(found func(text string) bool) func(tick int) bool {
 			return true
 		}
 		if t.earlier[at] < 0 {
-			return found(tick.Frame().Function) || isNew(tick.Locals, nil)
+			return found(tick.Frame().Function) || found(tick.Frame().Path) || isNew(tick.Locals, nil)
 		}
 		return isNew(tick.Locals, t.Ticks[t.earlier[at]].Locals)
 	}

@@ -87,6 +87,9 @@ func (t *Timeline) results(at int) (found []Variable) {
 		if tick.Exit == "" || t.caller[exit] < first || !t.sameCall(t.caller[exit], last) || tick.Frame().Function == "__init__" && !raises(tick) {
 			continue
 		}
+		if before := t.earlier[exit]; tick.Exit == "returns None" && before >= 0 && t.yielded(before) {
+			continue // a generator has run out
+		}
 		name := tick.Frame().Function + "()"
 		if named[name]++; named[name] > 1 {
 			name += fmt.Sprintf("~%d", named[name]-1) // as in git: so many before the last
@@ -94,6 +97,14 @@ func (t *Timeline) results(at int) (found []Variable) {
 		add(name, exit)
 	}
 	return found
+}
+
+// yielded reports whether a call has yielded by one of its ticks.
+func (t *Timeline) yielded(at int) bool {
+	for at >= 0 && t.Ticks[at].Exit == "" {
+		at = t.earlier[at]
+	}
+	return at >= 0
 }
 
 // Evaluated returns the value of an expression, and a timeline in which to read its parts.

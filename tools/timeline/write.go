@@ -33,7 +33,7 @@ func (t *Timeline) LastWrite(at Moment, v Variable) (Write, error) {
 	if v.Kind == Result && v.own == at.Tick {
 		return Write{}, ErrHere
 	} else if v.Kind == Result {
-		return Write{Tick: v.own, Verb: "gives", Now: now, Path: t.holder(v.own, v.Value, ResultName)}, nil
+		return Write{Tick: v.own, Verb: "gives", Now: now, Path: t.holder(v.own, v.Value)}, nil
 	}
 	bound, was, err := t.binding(v)
 	write := Write{Tick: t.writer(bound), Verb: "sets", Was: was, Now: now}
@@ -157,29 +157,26 @@ func (t *Timeline) samePlace(a, b Variable) bool {
 // argument follows a parameter out of its call, whose first tick is given, or into the fixture of its name.
 func (t *Timeline) argument(v Variable, first int, now string) (Write, error) {
 	if line := t.caller[first]; line >= 0 {
-		return Write{Tick: line, Verb: "passes", Now: now, Path: t.holder(line, v.Value, "")}, nil
+		return Write{Tick: line, Verb: "passes", Now: now, Path: t.holder(line, v.Value)}, nil
 	}
 	if exit, ok := t.Seek(first, -1, func(at int) bool { return t.Ticks[at].Result != nil && t.Ticks[at].Frame().Function == v.Name }); ok {
-		return Write{Tick: exit, Verb: "gives", Now: now, Path: t.holder(exit, v.Value, ResultName)}, nil
+		return Write{Tick: exit, Verb: "gives", Now: now, Path: t.holder(exit, v.Value)}, nil
 	}
 	return Write{}, ErrBefore
 }
 
 // holder returns the path of something that has a value at a tick, other than the call's own result.
-func (t *Timeline) holder(tick int, value domain.Value, otherwise string) string {
-	found, ok := t.nearest(tick, func(v Variable) bool {
+func (t *Timeline) holder(tick int, value domain.Value) string {
+	found, _ := t.nearest(tick, func(v Variable) bool {
 		return v.Path != ResultName && v.Repr == value.Repr && v.Object == value.Object
 	})
-	if !ok {
-		return otherwise
-	}
 	return found.Path
 }
 
 // pathAt returns what a variable is called at the line that sets it. If it is not there yet, or the
 // line has its value from a call, it returns where the value comes from.
 func (t *Timeline) pathAt(tick int, v Variable) string {
-	source := t.holder(tick, v.Value, "")
+	source := t.holder(tick, v.Value)
 	if found, ok := t.Find(Moment{Tick: tick}, source); ok && found.Kind == Result {
 		return source
 	}

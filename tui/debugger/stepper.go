@@ -36,6 +36,7 @@ type stepper struct {
 	trail    []position // where each jump came from
 	remark   text.Line  // about the last key
 	expanded map[string]bool
+	glance   glance
 	search   search
 	question *question
 	partings int // the index of the one that d last went to
@@ -53,6 +54,12 @@ type position struct {
 	side int
 	timeline.Moment
 	selected string // the path of a variable
+}
+
+// glance is a look away from the line of a moment. It ends when the moment changes.
+type glance struct {
+	from  event.Spot
+	lines int
 }
 
 // newStepper opens a recording where the test failed: with the patch if it still does.
@@ -113,6 +120,8 @@ func init() {
 		{Keys: `\`, Help: "search backward", Do: func(s *stepper) { s.askText(-1) }},
 		{Keys: "r", Label: "run to", Help: "run forward to a line, given as 12 or cart.py:12", Do: func(s *stepper) { s.askLine(1) }},
 		{Keys: "R", Help: "run backward to a line", Do: func(s *stepper) { s.askLine(-1) }},
+		{Keys: "]", Help: "move down the source without stepping; r and R then offer that line", Do: func(s *stepper) { s.browse(1) }},
+		{Keys: "[", Help: "move up the source", Do: func(s *stepper) { s.browse(-1) }},
 		{Keys: ".", Help: "the next match, or the next time that the line runs", When: searched, Do: func(s *stepper) { s.find(1) }},
 		{Keys: ",", Help: "the match or the time before", When: searched, Do: func(s *stepper) { s.find(-1) }},
 		{Keys: "f", Label: "failure", Help: "to the failure", When: (*stepper).fails, Do: func(s *stepper) { s.jump(s.failures[s.side], "") }},
@@ -121,7 +130,7 @@ func init() {
 	}}, {Title: "Leaving a recording", Bindings: []stepperBinding{
 		{Keys: "tab b", Label: "other run", Help: "switch to the other run", When: (*stepper).patched, Do: (*stepper).switchSide},
 		{Keys: "e", Label: "edit", Help: "close the recording, and edit this line", Deliberate: true, When: func(s *stepper) bool { return live(s) && s.hasTicks() },
-			Cmd: func(s *stepper) tea.Cmd { s.Close(); return s.edit(s.run().Frame(s.Moment).Place) }},
+			Cmd: func(s *stepper) tea.Cmd { s.Close(); return s.edit(s.inView()) }},
 		{Keys: "?", Label: "help", Help: "show these keys", Do: func(s *stepper) { s.show(ui.NewHelp(stepperKeys.SectionsNow(s))) }},
 		{Keys: "q esc t", Label: "close", Help: "close the recording", Do: (*stepper).Close},
 	}}}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"patchpilot/agent/event"
+	"patchpilot/tools/domain"
 	"patchpilot/tools/timeline"
 	"patchpilot/tui/code"
 	"patchpilot/tui/pane"
@@ -30,6 +31,23 @@ func (s *stepper) seek(direction, out int) {
 }
 
 func (s *stepper) climb(up int) { s.Up = ui.Clamp(up, 0, len(s.run().Ticks[s.Tick].Stack)-1) }
+
+// inView is the line under the cursor: that of the moment, unless the person has moved away from it.
+func (s *stepper) inView() domain.Place {
+	place := s.run().Frame(s.Moment).Place
+	if s.glance.from != s.spot() {
+		s.glance = glance{from: s.spot()}
+	}
+	place.Line += s.glance.lines
+	return place
+}
+
+func (s *stepper) browse(lines int) {
+	place := s.inView()
+	if document := s.document(place.Path); document != nil {
+		s.glance.lines += ui.Clamp(place.Line+lines, 1, document.Len()) - place.Line
+	}
+}
 
 // jump goes to a tick, and brings a variable into view there.
 func (s *stepper) jump(tick int, path string) {
@@ -84,8 +102,10 @@ func (s *stepper) followBack() {
 		s.remark = text.Of(text.Warn, pane.Sentence(strings.Replace(err.Error(), "it", subjectOf(row.Variable), 1)))
 		return
 	}
+	subject := subjectOf(row.Variable)
 	s.jump(write.Tick, write.Path)
-	s.remark = text.Of(text.Plain, "This line "+write.Verb+" ").Add(text.Bold, subjectOf(row.Variable)).Add(text.Plain, ": ")
+	s.preferNamed()
+	s.remark = text.Of(text.Plain, "This line "+write.Verb+" ").Add(text.Bold, subject).Add(text.Plain, ": ")
 	if write.Was != "" {
 		s.remark = text.Join(s.remark, text.Of(text.Value, write.Was).Shorten(s.Area.W/4)).Add(text.Muted, " → ")
 	}
@@ -165,7 +185,7 @@ func (s *stepper) askText(direction int) {
 }
 
 func (s *stepper) askLine(direction int) {
-	here := s.run().Frame(s.Moment).Place
+	here := s.inView()
 	s.ask(question{label: "Run " + directions[direction] + " to", placeholder: here.String(), verb: "run", submit: func(typed string) {
 		place, number := here, cmp.Or(typed, strconv.Itoa(here.Line))
 		if colon := strings.LastIndex(number, ":"); colon >= 0 {

@@ -58,24 +58,52 @@ func (s *stepper) list() {
 
 var identifier = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
-// likeliest returns the row to start from: what a call on the line gives, or else a variable that the line names.
-func (s *stepper) likeliest() int {
-	var named []string
+// named lists the words of the line.
+func (s *stepper) named() []string {
 	frame := s.run().Frame(s.Moment)
 	if document := s.document(frame.Path); document != nil {
-		named = identifier.FindAllString(document.Text(frame.Line), -1)
+		return identifier.FindAllString(document.Text(frame.Line), -1)
 	}
-	for _, wanted := range []func(valueRow) bool{
-		func(row valueRow) bool { return row.Kind == timeline.Result && row.Repr != "None" },
-		func(row valueRow) bool { return row.Name != "self" && slices.Contains(named, row.Name) },
-		func(valueRow) bool { return true },
-	} {
-		// The call's own result leads nowhere but here.
-		if at := slices.IndexFunc(s.rows, func(row valueRow) bool { return row.selectable() && row.Path != timeline.ResultName && wanted(row) }); at >= 0 {
-			return at
+	return nil
+}
+
+// preferNamed moves the selection from a variable that merely has the same value to one that the line names.
+func (s *stepper) preferNamed() {
+	s.list()
+	named, chosen := s.named(), s.row()
+	if chosen == nil || chosen.Kind != timeline.Local || slices.Contains(named, chosen.Name) {
+		return
+	}
+	for _, row := range s.rows {
+		if row.selectable() && row.Repr == chosen.Repr && row.Object == chosen.Object && slices.Contains(named, row.Name) {
+			s.selected = row.Path
+			return
 		}
 	}
-	return 0
+}
+
+// likeliest returns the row to start from: what a call on the line gives, or else the first variable that it names.
+func (s *stepper) likeliest() int {
+	named := s.named()
+	rank := func(row valueRow) int {
+		at := slices.Index(named, row.Name)
+		switch {
+		case !row.selectable() || row.Path == timeline.ResultName: // which leads nowhere but here
+			return len(named) + 3
+		case row.Kind == timeline.Result && row.Repr != "None" && !strings.HasPrefix(row.Name, "__"):
+			return -1
+		case at >= 0 && row.Name != "self":
+			return at
+		}
+		return len(named) + 2
+	}
+	best := 0
+	for at, row := range s.rows {
+		if rank(row) < rank(s.rows[best]) {
+			best = at
+		}
+	}
+	return best
 }
 
 func (s *stepper) add(run *timeline.Timeline, variables, twins []timeline.Variable, depth int) {

@@ -79,22 +79,48 @@ func (s *stepper) source(rect ui.Rect) string {
 	if document == nil {
 		return box.View(pane.NotRead)
 	}
-	if line := place.Line - 1; place.Path != s.file || line < s.cursor.Top || line >= s.cursor.Top+box.Body().H {
+	draw := func(number int) text.Line {
+		mark := text.Space(2)
+		if s.comparison.Touches(domain.Place{Path: place.Path, Line: number}, s.side) {
+			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[(s.side == timeline.After) != s.recorded.Good]
+		}
+		return text.Join(mark, s.search.query.Highlight(document.Numbered(number)))
+	}
+	// The line that matters is folded, so that all of it can be read.
+	const mostFolds = 3
+	width, line := rect.Inner().W, s.inView().Line-1
+	gutter := document.Number(text.Faint, 0).Width() + 3
+	whole := draw(line + 1)
+	folds := whole.Cut(gutter, whole.Width()).Fold(width - 1 - gutter)
+	folds = folds[:min(len(folds), mostFolds)]
+	if place.Path != s.file || line < s.cursor.Top-1 || line > s.cursor.Top+box.Body().H {
 		s.cursor.Jump(line)
 	} else if line != s.cursor.Index {
 		s.cursor.Move(line-s.cursor.Index, document.Len())
 	}
 	s.file = place.Path
-	return s.cursor.View(box, document.Len(), func(index int) text.Line {
-		mark := text.Space(2)
-		if s.comparison.Touches(domain.Place{Path: place.Path, Line: index + 1}, s.side) {
-			mark = map[bool]text.Line{false: text.Of(text.Bad|text.Bold, "- "), true: text.Of(text.Good|text.Bold, "+ ")}[(s.side == timeline.After) != s.recorded.Good]
+	return s.cursor.View(box, document.Len()+len(folds)-1, func(index int) text.Line {
+		fold := index - line
+		number := index + 1 - ui.Clamp(fold, 0, len(folds)-1)
+		var row text.Line
+		switch {
+		case fold == 0:
+			row = text.Join(whole.Cut(0, gutter), folds[0])
+		case fold > 0 && fold < len(folds):
+			row = text.Join(text.Space(gutter-2).Add(text.Faint, "↪ "), folds[fold])
+		default:
+			row = draw(number)
 		}
-		row := text.Join(mark, s.search.query.Highlight(document.Numbered(index+1)))
-		if index == s.cursor.Index && exit != "" && s.Up == 0 {
+		if number == place.Line && exit != "" && s.Up == 0 && (number != line+1 || fold == len(folds)-1) {
 			row = row.Add(text.Faint, "  ‹ ").Add(text.Value|text.Bold, exit)
 		}
-		return text.Pointed(row, index == s.cursor.Index, rect.Inner().W)
+		switch {
+		case number == line+1 && fold > 0:
+			return text.Join(text.Space(1), row).Fit(width).On(text.Selected)
+		case number == place.Line && fold != 0:
+			return text.Join(text.Of(text.Accent, "▷"), row)
+		}
+		return text.Pointed(row, fold == 0, width)
 	})
 }
 

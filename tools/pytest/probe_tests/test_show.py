@@ -20,6 +20,8 @@ class Hostile:
         ({"a": [None]}, "{'a': [None]}"),
         (collections.Counter("aa"), "Counter({'a': 2})"),
         (KeyError("k"), "KeyError('k')"),
+        (dict[str, int], "dict[str, int]"),
+        ((n for n in ()), "<generator <genexpr>>"),
         ([2**400], "[<an int of 401 bits>]"),
         ([Hostile()], "[Hostile(size=3)]"),
     ],

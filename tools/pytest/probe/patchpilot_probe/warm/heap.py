@@ -177,4 +177,6 @@ def _fields(value: object) -> list[tuple[str, Any]]:
     unittest = sys.modules.get("unittest")
     if unittest and issubclass(type(value), unittest.TestCase):
         return [field for field in fields if not field[0].startswith("_")]  # the rest is unittest's
+    if issubclass(type(value), (OSError, ImportError, collections.defaultdict)):
+        return [item for item in fields if item[1] is not None and item[0] != "default_factory"]
     return list(fields)

@@ -153,7 +153,8 @@ def _variables(frame: FrameType) -> tuple[list[tuple[str, Any]], list[tuple[str,
 
 
 def _is_data(name: str, value: object) -> bool:
-    return not name.startswith("__") and not issubclass(type(value), NOT_DATA)
+    kind = type(value)
+    return not (name.startswith("__") or issubclass(kind, NOT_DATA) or kind.__module__ == "typing")
 
 
 @functools.cache

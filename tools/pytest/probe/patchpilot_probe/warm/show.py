@@ -18,7 +18,9 @@ _BRACKETS: dict[Any, tuple[str, str]] = {
     collections.deque: ("[", "]"),
 }
 _SCALARS: tuple[Any, ...] = (type(None), bool, int, float, complex, range, slice)
-_WELL_BEHAVED = {"datetime", "decimal", "fractions", "pathlib", "re", "uuid", "ipaddress"}
+_WELL_BEHAVED = {"datetime", "decimal", "fractions", "pathlib", "re", "uuid", "ipaddress", "typing"}
+_HINTS = ("GenericAlias", "UnionType")  # of the module types
+_RUNNING = (types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType)
 _NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 _NUMERIC_ATOMS = ("Timestamp", "Timedelta", "Period", "NaTType", "NAType", "DType", "Dtype")
 _DESCRIPTORS = (types.GetSetDescriptorType, types.MemberDescriptorType)
@@ -100,7 +102,8 @@ def _is_well_behaved(kind: type) -> bool:
     if tables.is_numeric(kind):
         is_number = any(base.__name__ == "generic" for base in kind.__mro__)
         return is_number or kind.__name__.endswith(_NUMERIC_ATOMS)
-    return str(kind.__module__).partition(".")[0] in _WELL_BEHAVED
+    module = str(kind.__module__).partition(".")[0]
+    return module in _WELL_BEHAVED or (module == "types" and kind.__name__ in _HINTS)
 
 
 def _show(value: Any, room: int, depth: int) -> str:
@@ -118,7 +121,7 @@ def _show(value: Any, room: int, depth: int) -> str:
     for base in (int, float):
         if issubclass(kind, base):
             return f"{kind.__name__}({base.__repr__(value)})"
-    if issubclass(kind, _NAMED):
+    if issubclass(kind, _NAMED + _RUNNING):
         return f"<{kind.__name__} {value.__name__}>"
     return _show_parts(value, room, depth - 1) if depth else "…"
 
