@@ -21,7 +21,7 @@ class Hostile:
         (collections.Counter("aa"), "Counter({'a': 2})"),
         (KeyError("k"), "KeyError('k')"),
         (dict[str, int], "dict[str, int]"),
-        ((n for n in ()), "<generator <genexpr>>"),
+        ((n for n in "a"), "<generator <genexpr>>"),
         ([2**400], "[<an int of 401 bits>]"),
         ([Hostile()], "[Hostile(size=3)]"),
     ],
