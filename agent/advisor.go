@@ -65,8 +65,10 @@ func (a *agent) employ(ctx context.Context, found advisor) {
 	if client := found.client; client != nil {
 		info := client.Info()
 		configured.Model, configured.Endpoint, configured.Remote = info.Name, info.Endpoint, info.Remote
-		// It loads while the first tests run. A failure to load shows at the first call.
-		a.background.Go(func() { _ = client.Load(ctx) })
+		// Loading takes the cores from a search that may not need the model. A failure shows at the first call.
+		if policy.NeedsModel(a.Policy) {
+			a.background.Go(func() { _ = client.Load(ctx) })
+		}
 	}
 	a.emit(configured)
 }
@@ -79,6 +81,8 @@ func (a *agent) ask(ctx context.Context, purpose string, request model.Request) 
 		request.Messages[i].Text = a.redactIDs(request.Messages[i].Text)
 		prompted.Messages = append(prompted.Messages, event.Message(request.Messages[i]))
 	}
+	request.Begun = a.redactIDs(request.Begun)
+	prompted.Begun = request.Begun
 	a.posts <- prompted
 	a.show(domain.Progress{Text: "waiting for " + prompted.Model})
 

@@ -41,6 +41,7 @@ type client struct {
 	backend backend
 	secrets []string
 	thinks  atomic.Bool // the model thinks before it answers, although it was asked not to
+	afresh  atomic.Bool // the server refuses a reply that is begun
 
 	mu   sync.Mutex
 	info Info
@@ -122,6 +123,10 @@ func (c *client) Chat(ctx context.Context, request Request, onText func(string))
 		if err == nil && collected.crowdedOut() && !c.thinks.Swap(true) {
 			continue // with room for the thinking
 		}
+		if refused, ok := errors.AsType[refusal](err); ok && refused.isMalformed() && collected.request.Begun != "" {
+			c.afresh.Store(true)
+			continue
+		}
 		if err == nil || attempt >= attempts || !mayPass(err) {
 			return reply, c.explain(ctx, err)
 		}
@@ -138,6 +143,10 @@ func (c *client) chatOnce(ctx context.Context, request Request, collected *colle
 	request.MaxTokens = cmp.Or(request.MaxTokens, defaultMaxTokens)
 	if c.thinks.Load() {
 		request.MaxTokens += thinkingTokens
+	}
+	// Hosted services take a begun reply for a finished turn, and thinking must come before it.
+	if info.Remote || c.thinks.Load() || c.afresh.Load() {
+		request.Begun = ""
 	}
 	// Some servers drop the start of an overfull prompt without a word, so none is sent.
 	room := info.Window - request.PromptTokens()

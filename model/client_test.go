@@ -79,6 +79,46 @@ func TestGenerationStopsOnceTheReplyIsComplete(t *testing.T) {
 	})
 }
 
+func TestABegunReplyIsJoinedOnlyToATextThatGoesOnFromIt(t *testing.T) {
+	const begun, whole = "```python\ndef f():\n", "```python\ndef f():\n    pass\n```"
+	inBothProtocols(t, func(t *testing.T, open connector) {
+		for said, want := range map[string]string{"    pass\n```": whole, whole: whole, "Use `pass`:\n" + whole: "Use `pass`:\n" + whole} {
+			client, server := open(model.Config{}, modeltest.Say(said)...)
+			request := question
+			request.Begun = begun
+			if reply, err := client.Chat(t.Context(), request, nil); err != nil || reply.Text != want || !strings.HasSuffix(server.Requests()[0].Prompt, begun) {
+				t.Errorf("after %q: got %+v, %v", said, reply, err)
+			}
+		}
+	})
+}
+
+func TestAServerThatRefusesABegunReplyIsNotSentAnother(t *testing.T) {
+	inBothProtocols(t, func(t *testing.T, open connector) {
+		client, server := open(model.Config{}, modeltest.Turn{Status: 400, Error: "the last message must be the user's"}, modeltest.Turn{Text: "afresh"})
+		request := question
+		request.Begun = "```diff\n"
+		for range 2 {
+			if reply, err := client.Chat(t.Context(), request, nil); err != nil || reply.Text != "afresh" {
+				t.Errorf("got %+v, %v", reply, err)
+			}
+		}
+		if sent := server.Requests(); len(sent) != 3 || sent[2].Prompt != "Fix it." {
+			t.Errorf("sent %+v", sent)
+		}
+	})
+}
+
+func TestAReplyThatRepeatsItselfIsStopped(t *testing.T) {
+	inBothProtocols(t, func(t *testing.T, open connector) {
+		client, server := open(model.Config{}, modeltest.Turn{Text: strings.Repeat("total = total + price\n", 500), Hang: true})
+		reply, err := client.Chat(t.Context(), question, nil)
+		if err != nil || !reply.CutOff || len(reply.Text) > 300 || len(server.Requests()) != 1 {
+			t.Errorf("got %+v, %v", reply, err)
+		}
+	})
+}
+
 func TestNativeToolCalls(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, open connector) {
 		client, server := open(model.Config{}, modeltest.Turn{Tool: "read_file", Args: `{"path":"a.py"}`})

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 )
 
@@ -32,6 +33,7 @@ type collector struct {
 	text, thinking strings.Builder
 	reply          Reply
 	done           bool
+	looped         bool
 	pieces         int
 	last           string
 	repeats        int
@@ -54,6 +56,9 @@ func (c *collector) add(piece chunk) error {
 		c.onText(cmp.Or(answer, thinking))
 	}
 	switch {
+	case isLooping(answer):
+		c.looped, c.reply.CutOff = true, true
+		return errEnough
 	case c.text.Len()+c.thinking.Len() > maxReplyBytes:
 		c.reply.CutOff = true
 		return errEnough
@@ -79,9 +84,31 @@ func (c *collector) parts() (thinking, answer string) {
 		thinking, _, _ = strings.Cut(inside, "</think>")
 		_, answer, _ = strings.Cut(text, "</think>")
 	} else if thinking, answer, tagged = strings.Cut(text, "\n</think>\n"); !tagged { // the template opened the tag
-		return c.thinking.String(), text
+		return c.thinking.String(), c.joined(text)
 	}
 	return c.thinking.String() + strings.TrimSpace(thinking), strings.TrimLeft(answer, "\n")
+}
+
+var opensFence = regexp.MustCompile("^\\s*```|^(?:[^`]|`[^`]|``[^`])*```\\w")
+
+// joined puts the begun reply before a text that goes on from it. One that opens a fence of its own does not.
+func (c *collector) joined(text string) string {
+	if c.request.Begun == "" || text == "" || strings.HasPrefix(text, c.request.Begun) || opensFence.MatchString(text) {
+		return text
+	}
+	return c.request.Begun + text
+}
+
+// isLooping reports whether a text ends in one passage said again and again.
+func isLooping(text string) bool {
+	const leastCopies, leastBytes, longest = 3, 240, 600
+	for period := 1; period <= longest; period++ {
+		span := max(leastCopies*period, leastBytes+period)
+		if span <= len(text) && text[len(text)-span:len(text)-period] == text[len(text)-span+period:] {
+			return true
+		}
+	}
+	return false
 }
 
 // finish returns the reply, given how its stream ended.
@@ -103,8 +130,8 @@ func (c *collector) finish(err error) (Reply, error) {
 // crowdedOut reports whether thinking seems to have used up the tokens of a finished reply. Gemini
 // hides its thinking, so the text is far short of the limit; Qwen3 may write it as plain prose.
 func (c *collector) crowdedOut() bool {
-	if !c.reply.CutOff || c.reply.Thinking != "" {
-		return c.reply.CutOff
+	if !c.reply.CutOff || c.looped || c.reply.Thinking != "" {
+		return c.reply.CutOff && !c.looped
 	}
 	const preamble = 400 // bytes before which an answer has begun its code or its call
 	text := c.reply.Text

@@ -52,6 +52,11 @@ func (r refusal) Is(target error) bool {
 	return false
 }
 
+// isMalformed reports whether the server objects to some part of the request, other than its length.
+func (r refusal) isMalformed() bool {
+	return (r.status == http.StatusBadRequest || r.status == http.StatusUnprocessableEntity) && !r.Is(ErrTooLong)
+}
+
 // mayPass reports whether the same request may succeed later.
 func mayPass(err error) bool {
 	for _, lasting := range []error{ErrTooLong, errSilent, errRedirected, errForeign, context.Canceled, context.DeadlineExceeded} {

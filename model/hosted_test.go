@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"patchpilot/model"
 	"patchpilot/model/modeltest"
 )
@@ -70,7 +72,7 @@ func TestLastingRefusalsGiveTheirReasonAtOnce(t *testing.T) {
 func TestThinkingWithoutTagsIsGivenRoom(t *testing.T) {
 	inBothProtocols(t, func(t *testing.T, open connector) {
 		for first, tries := range map[string]int{
-			"```python\ndef": 2, strings.Repeat("Let me think about it. ", 20): 2, "```python\n" + strings.Repeat("total += price\n", 20): 1,
+			"```python\ndef": 2, "Let me think. " + fmt.Sprint(lo.Range(150)): 2, "```python\n" + fmt.Sprint(lo.Range(150)): 1,
 		} {
 			client, server := open(model.Config{}, modeltest.Turn{Text: first, CutOff: true}, modeltest.Turn{Text: "answer"})
 			if _, err := client.Chat(t.Context(), question, nil); err != nil || len(server.Requests()) != tries {

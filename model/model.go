@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -99,6 +100,9 @@ type Request struct {
 	Temperature float64
 	Seed        int
 	MaxTokens   int
+	// Begun is the start of the reply, which opens a code fence. A server that can go on from it is given
+	// it, and Reply.Text then includes it. Others answer afresh, so the messages must say what is wanted.
+	Begun string
 	// Complete, if set, stops generation as soon as it reports that the text so far is enough.
 	Complete func(soFar string) bool
 }
@@ -108,7 +112,7 @@ type Reply struct {
 	Text      string
 	Thinking  string
 	ToolCalls []ToolCall
-	CutOff    bool // it ran out of tokens, so it must not be acted on
+	CutOff    bool // it ran out of tokens or went round in a loop, so it must not be acted on
 	// Servers count only at the end, so PromptTokens is an estimate for a reply that was stopped early.
 	PromptTokens int
 	ReplyTokens  int
@@ -120,7 +124,7 @@ func Tokens(text string) int { return (len(text) + 2) / 3 }
 // PromptTokens estimates how much of the window a request takes before the reply.
 func (r Request) PromptTokens() int {
 	const perMessage = 5 // the chat template's markers
-	total := 0
+	total := Tokens(r.Begun)
 	for _, message := range r.Messages {
 		total += Tokens(message.Text) + perMessage
 	}
@@ -128,4 +132,12 @@ func (r Request) PromptTokens() int {
 		total += Tokens(tool.Name + tool.Description + string(tool.Schema))
 	}
 	return total
+}
+
+// conversation is the messages as a server gets them.
+func (r Request) conversation() []Message {
+	if r.Begun == "" {
+		return r.Messages
+	}
+	return append(slices.Clip(r.Messages), Message{Role: Assistant, Text: r.Begun})
 }

@@ -92,7 +92,7 @@ func (o *ollama) pull(ctx context.Context, info Info, progress func(Download)) e
 func (o *ollama) stream(ctx context.Context, info Info, request Request, receive func(chunk) error) error {
 	chat := chatRequest(info)
 	chat.Options["temperature"], chat.Options["seed"], chat.Options["num_predict"] = request.Temperature, request.Seed, request.MaxTokens
-	for _, message := range request.Messages {
+	for _, message := range request.conversation() {
 		chat.Messages = append(chat.Messages, api.Message{Role: message.Role, Content: message.Text})
 	}
 	if o.takesTools.Load() {

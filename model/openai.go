@@ -112,7 +112,7 @@ var optional = map[string]string{
 // learn notes the parameters that a refusal complains of, and reports whether there were any.
 func (o *openAI) learn(err error, body map[string]any) (learnt bool) {
 	refused, ok := errors.AsType[refusal](err)
-	if !ok || errors.Is(err, ErrTooLong) || refused.status != http.StatusBadRequest && refused.status != http.StatusUnprocessableEntity {
+	if !ok || !refused.isMalformed() {
 		return false
 	}
 	for parameter, word := range optional {
@@ -127,7 +127,7 @@ func (o *openAI) learn(err error, body map[string]any) (learnt bool) {
 func (o *openAI) chatBody(info Info, request Request) map[string]any {
 	type object = map[string]any
 	var messages, tools []object
-	for _, message := range request.Messages {
+	for _, message := range request.conversation() {
 		messages = append(messages, object{"role": message.Role, "content": message.Text})
 	}
 	for _, tool := range request.Tools {

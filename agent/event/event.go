@@ -152,6 +152,7 @@ type Prompted struct {
 	Model       string    `json:"model"`
 	Purpose     string    `json:"purpose,omitempty"` // as in "rewrite Cart.total"
 	Messages    []Message `json:"messages"`
+	Begun       string    `json:"begun,omitempty"` // the start of the reply, written for the model
 	Temperature float64   `json:"temperature"`
 	Seed        int       `json:"seed"`
 }
