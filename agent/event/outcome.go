@@ -32,6 +32,11 @@ func (s *State) Reverts() bool {
 	return slices.ContainsFunc(s.KeptProposals(), func(p Proposal) bool { return p.Evidence().Reverts })
 }
 
+// OffersRevert reports whether the run ended with a revert that nobody has taken, whether or not other tests still fail.
+func (s *State) OffersRevert() bool {
+	return s.Reverts() && (s.Suggested() || s.Partial() && len(s.Doubts()) > 0)
+}
+
 // FirstBlame returns what history said of the project as it was, or nil if it was not asked.
 func (s *State) FirstBlame() *domain.Blame {
 	for _, step := range s.Steps {

@@ -27,10 +27,10 @@ func followBlame(state *event.State) (event.Action, bool) {
 	return event.Action{}, false
 }
 
-// revert proposes, once, to take the guilty hunks back.
+// revert proposes, once, to take the guilty hunks back. On top of a doubtful patch it would be neither one thing nor the other.
 func revert(state *event.State) (event.Action, bool) {
 	guilty := state.Blame.Guilty()
-	if len(guilty) == 0 || slices.ContainsFunc(currentRound(state), func(step event.Step) bool { return step.By == event.Revert }) {
+	if len(guilty) == 0 || len(state.Doubts()) > 0 || slices.ContainsFunc(currentRound(state), func(step event.Step) bool { return step.By == event.Revert }) {
 		return event.Action{}, false
 	}
 	action := call(tools.ApplyPatchTool, tools.ApplyPatch{Edits: domain.Undo(guilty)}, "Try a revert of the guilty hunks, which is no repair")

@@ -15,6 +15,7 @@ import (
 
 const (
 	mostCommits = 256 // that change a relevant file; with Since, there is no limit worth the name
+	mostScanned = 48  // that change a file in which the tests run a function
 	stride      = 4   // by which the distance back grows
 )
 
@@ -34,6 +35,9 @@ func (f *finder) bisect(ctx context.Context) (*git.Commit, []string, error) {
 	if err == nil && (guilty == nil || f.isRefuted(ctx, *guilty)) {
 		f.wholeStates = true
 		guilty, fixed, err = f.bisectLine(ctx, "HEAD", until, most)
+	}
+	if err == nil && guilty == nil {
+		guilty, fixed, err = f.scan(ctx, until)
 	}
 	// A merge only brings in what some commit of its branch did, if that branch fails by itself.
 	for err == nil && guilty != nil && len(guilty.Parents) > 1 {
@@ -64,15 +68,55 @@ func (f *finder) isRefuted(ctx context.Context, commit git.Commit) bool {
 		len(results[1].Fixed) > 0 && len(results[1].Fixed) >= len(results[0].Fixed)
 }
 
+// log lists the commits that change the relevant files, newest first.
+func (f *finder) log(ctx context.Context, from, until string, most int) ([]git.Commit, error) {
+	paths := lo.Map(f.paths, func(file string, _ int) string { return ":(literal)" + file })
+	commits, err := f.repository.Log(ctx, from, until, paths, most)
+	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 }), err
+}
+
+// scan takes back one commit at a time, and only what the tests run of it. That finds what bisection
+// cannot: a short good stretch, or one behind a refactoring that old source does not fit.
+func (f *finder) scan(ctx context.Context, until string) (*git.Commit, []string, error) {
+	narrow := *f
+	narrow.states = map[string]state{}
+	narrow.paths = lo.Filter(f.paths, func(file string, _ int) bool {
+		return slices.ContainsFunc(f.failing, func(test string) bool {
+			return slices.ContainsFunc(f.coverage.Lines(test), func(place domain.Place) bool { return place.Path == file && !f.coverage.AtImport(place) })
+		})
+	})
+	if len(narrow.paths) == 0 {
+		return nil, nil, nil
+	}
+	commits, err := narrow.log(ctx, "HEAD", until, mostScanned)
+	if err != nil {
+		return nil, nil, err
+	}
+	later, err := narrow.stateAt(ctx, "HEAD")
+	for _, commit := range commits {
+		before, errBefore := narrow.stateAt(ctx, commit.Parents[0])
+		if err = errors.Join(err, errBefore); err != nil {
+			break
+		}
+		own := f.run(lo.Without(before.undoable(), later.hunks...))
+		if later = before; len(own) == 0 {
+			continue
+		}
+		results, err := f.try(ctx, own)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(results[0].Fixed) > 0 && !f.isRefuted(ctx, commit) {
+			return &commit, results[0].Fixed, nil
+		}
+	}
+	return nil, nil, err
+}
+
 // bisectLine searches the first parents of a commit at which the tests fail. Far enough back they fail
 // in another way, for lack of what they test, and any good stretch lies on this side of that.
 func (f *finder) bisectLine(ctx context.Context, from, until string, most int) (*git.Commit, []string, error) {
-	paths := make([]string, len(f.paths))
-	for i, file := range f.paths {
-		paths[i] = ":(literal)" + file
-	}
-	commits, err := f.repository.Log(ctx, from, until, paths, most)
-	commits = slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 })
+	commits, err := f.log(ctx, from, until, most)
 	var fixed []string
 	// The tests still fail before commits[bad]. Before commits[far] they pass, if fixed is set, or fail otherwise.
 	bad, far := -1, len(commits)

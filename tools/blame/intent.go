@@ -121,7 +121,7 @@ func (f *finder) newValues(ctx context.Context, hunks []domain.Hunk) (values []s
 			return nil, ""
 		}
 		for _, d := range python.Diff(file.After.Root, file.Before.Root) {
-			if !isLiteral(d) {
+			if !isLiteral(d) || losesPrefix(d) {
 				return nil, ""
 			}
 			for _, n := range d.New {
@@ -149,6 +149,11 @@ func isLiteral(d python.Difference) bool {
 			return !part.Is(python.Constant, python.UnaryOp, python.BinOp, python.Tuple, python.List, python.Set, python.Dict)
 		})
 	})
+}
+
+// losesPrefix reports whether an f-string has become a plain one that still has its fields.
+func losesPrefix(d python.Difference) bool {
+	return len(d.Old) == 1 && len(d.New) == 1 && d.Old[0].Is(python.JoinedStr) && strings.Contains(d.New[0].Attr("value"), "{")
 }
 
 // assignedName returns the variable to which the statement around a node assigns, or "".

@@ -169,7 +169,9 @@ func (c *Change) Undoes(ctx context.Context, edits []domain.Edit) bool {
 	case c.Updated:
 		return false
 	}
-	return slices.ContainsFunc(c.Guilty(), func(hunk domain.Hunk) bool { return c.restores(hunk, after[hunk.Path]) })
+	return slices.ContainsFunc(c.Guilty(), func(hunk domain.Hunk) bool {
+		return c.restores(hunk, after[hunk.Path]) || c.revives(hunk, after[hunk.Path])
+	})
 }
 
 func (c *Change) restoresAll(after map[string]*python.File) bool {
@@ -195,6 +197,20 @@ func (c *Change) restores(hunk domain.Hunk, after *python.File) bool {
 		return !python.Same(was, function) && python.Same(was, namesake(function, after.Root))
 	}
 	return python.Same(old.Root, after.Root) || function == nil && hunk.Old != "" && !strings.Contains(now.Text, hunk.Old) && strings.Contains(after.Text, hunk.Old)
+}
+
+// revives reports whether a function that a hunk deleted, or moved and rewrote, is back.
+func (c *Change) revives(hunk domain.Hunk, after *python.File) bool {
+	old, now := c.old[hunk.Path], c.now[hunk.Path]
+	if old == nil || after.Root == nil {
+		return false
+	}
+	return old.Root.Has(func(was *python.Node) bool {
+		isBack := func(n *python.Node) bool {
+			return n.IsFunction() && n.QualifiedName() == was.QualifiedName() && python.Same(n, was)
+		}
+		return was.IsFunction() && strings.Contains(patch.Normalized(hunk.Old), patch.Normalized(old.Source(was))) && after.Root.Has(isBack) && !now.Root.Has(isBack)
+	})
 }
 
 // LeavesNothingToMend reports whether the guilty hunks are so small that any patch would undo them.

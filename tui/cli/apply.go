@@ -27,7 +27,7 @@ type applyCommand struct {
 func (c *applyCommand) Run(ctx context.Context) error {
 	return c.change(history.Newest, func(state *event.State, began time.Time) (event.Written, error) {
 		switch {
-		case state.Partial() && !c.Partial:
+		case state.Partial() && !c.Partial && !state.Reverts():
 			return event.Written{}, fmt.Errorf("run %s fixed only some of the failing tests; pass --partial to write that much", state.Run)
 		case !state.Repaired() && state.Reverts() != c.Revert:
 			return event.Written{}, fmt.Errorf("pass --revert if a run offers a revert, and only then; run %s is %s", state.Run, plain.Result(state))
@@ -63,7 +63,7 @@ func (c *applyCommand) reverify(ctx context.Context, state *event.State, began t
 	}
 	plain.Verdict(os.Stderr, verdict)
 	switch {
-	case verdict.Ruling == domain.Partial && !c.Partial:
+	case verdict.Ruling == domain.Partial && !c.Partial && !c.Revert:
 		return errors.New("the patch now fixes only some of the failing tests; pass --partial to write it all the same")
 	case !verdict.Keeps():
 		return errors.New("the patch no longer repairs the project, so nothing was written; start a new run")

@@ -130,7 +130,7 @@ func firstLocation(state *event.State) *domain.Location {
 // suggestionKind says what a checkpoint is that was not accepted, or "".
 func suggestionKind(state *event.State) string {
 	switch {
-	case state.Suggested() && state.Reverts():
+	case state.OffersRevert(), state.Partial() && state.Reverts():
 		return "revert"
 	case state.Suggested():
 		return "suggestion"

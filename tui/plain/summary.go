@@ -26,7 +26,7 @@ func Result(state *event.State) string {
 		return "reverted"
 	case state.Repaired():
 		return "repaired"
-	case state.Suggested() && state.Reverts():
+	case state.OffersRevert():
 		return "revert offered"
 	case state.Suggested():
 		return "suggested"
@@ -184,10 +184,12 @@ func nextMove(state *event.State) string {
 		return Written(state, *state.Written) + " To take it back: patchpilot undo " + state.Run
 	case state.Repaired():
 		return "The project is unchanged. To write the fix: patchpilot apply " + state.Run
-	case state.Suggested() && state.Reverts():
+	case state.OffersRevert():
 		return "The project is unchanged. To take those hunks back: patchpilot apply --revert " + state.Run
 	case state.Suggested():
 		return "The project is unchanged. If you find the patch right: patchpilot apply --suggestion " + state.Run
+	case state.Partial() && state.Reverts():
+		return "The project is unchanged. To write the revert and any partial fix: patchpilot apply --revert " + state.Run
 	case state.Partial() && state.End.Ending != event.Aborted:
 		return "The project is unchanged. To write the partial fix: patchpilot apply --partial " + state.Run
 	case state.Resumable():

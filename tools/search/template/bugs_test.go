@@ -62,6 +62,8 @@ var bugs = []bug{
 	{name: "string from the assertion", code: "def f(name):\n    return f\"«Helo¦Hello», {name}\"\n",
 		failure: "AssertionError: assert 'Helo, Ann' == 'Hello, Ann'"},
 	{name: "format", code: "def f(a):\n    return f\"{a:.«1¦2»f}\"\n"},
+	{name: "f-string in parts", code: "def f(a, b):\n    return («¦f»'got {a} '\n        'and '  # {b}\n        «¦f»'{b}')\n"},
+	{name: "f-string in one part", code: "def f(a, b):\n    return f'got {a} ' «¦f»'and {b}'\n"},
 	{name: "f-string", code: "def f(a):\n    return «¦f»\"got {a}\"\n"},
 	{name: "quantifier", code: "import re\n\ndef f(a):\n    return re.match(r\"\\d«¦+»$\", a)\n"},
 	{name: "table entry", code: "UNITS = {\n    'd': 1,\n«¦    'h': 1,\n»    'm': 1,\n}\n",

@@ -28,8 +28,8 @@ func changeFormat(s site, n *python.Node) {
 	}
 	s = s.with(when(s.isPattern(n), "format/in-pattern"))
 	s.applyRewrites(l, formatSlips, "change a format")
-	if !n.Is(python.JoinedStr) && namedField.MatchString(l.body) && n.Parent.LastName() != "format" {
-		s.offer("make it an f-string", insert(n.Start, "f"), is("format/f-string"))
+	if prefixes := s.missingPrefixes(n); len(prefixes) > 0 && n.Parent.LastName() != "format" {
+		s.offerAll("make it an f-string", prefixes, is("format/f-string"))
 	}
 	if !n.Is(python.JoinedStr) && n.Parent.LastName() != "format" && symbolOf(n.Parent) != "%" {
 		for _, v := range s.variables {
@@ -46,4 +46,16 @@ func changeFormat(s site, n *python.Node) {
 		swapped := l.body[:a[0]] + l.body[b[0]:b[1]] + l.body[a[1]:b[0]] + l.body[a[0]:a[1]] + l.body[b[1]:]
 		s.offer("swap two fields", l.with(swapped), is("format/swapped"))
 	}
+}
+
+// missingPrefixes puts an f before each plain part of a string that has a field. A test may check only one part.
+func (s site) missingPrefixes(n *python.Node) (prefixes []Splice) {
+	for at := n.Start; at < n.End && !n.Parent.Is(python.JoinedStr, python.FormattedValue); {
+		token := s.Text[at : at+python.TokenLength(s.Text[at:n.End])]
+		if start := literalStart.FindStringSubmatch(token); start != nil && strings.Trim(start[1], "rR") == "" && namedField.MatchString(token) {
+			prefixes = append(prefixes, insert(at, "f"))
+		}
+		at += len(token)
+	}
+	return prefixes
 }

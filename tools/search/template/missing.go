@@ -90,11 +90,22 @@ func defineMissing(s site) {
 			}
 			there := s
 			there.variables = s.visible(at, true)
+			reset := when(accumulates(at.Enclosing(python.For, python.While), name), "define/reset-in-loop")
 			for _, value := range there.firstValues(name) {
-				s.offer(idea, s.before(at, name+" = "+value.text), value.features, rank.Value("define/levels-up", levels))
+				s.offer(idea, s.before(at, name+" = "+value.text), value.features, rank.Value("define/levels-up", levels), reset)
 			}
 		}
 	}
+}
+
+var growers = strings.Fields("add append extend insert update setdefault")
+
+// accumulates reports whether a loop adds to a variable, which is pointless if each turn starts it afresh.
+func accumulates(loop *python.Node, name string) bool {
+	return loop != nil && loop.Has(func(n *python.Node) bool {
+		return n.Attr("id") == name && (slices.Contains(growers, n.Parent.Attr("attr")) || n.Field == "target" && n.Parent.Is(python.AugAssign) ||
+			n.Parent.Is(python.Subscript) && n.Parent.Attr("ctx") == "Store")
+	})
 }
 
 // firstValues are what the file assigns to a variable of this name, empty values, and what can be built here.

@@ -79,7 +79,8 @@ func changeComparison(s site, n *python.Node) {
 		}
 		for _, other := range slips[token.Text] {
 			unusual := when(isNone(n.Children[i+1]) && !strings.HasPrefix(other, "is"), "comparison/with-none")
-			s.offer("change a comparison", replacing(token.Start, token.End, other), slip(token.Text, other), unusual)
+			orders := when(strings.ContainsAny(other, "<>") && !strings.ContainsAny(token.Text, "<>") && s.scope.kindOf(n.Children[i+1]) == text, "comparison/orders-text")
+			s.offer("change a comparison", replacing(token.Start, token.End, other), slip(token.Text, other), unusual, orders)
 		}
 	}
 }
