@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/agent/event"
 	"patchpilot/agent/gate"
 	"patchpilot/tools"
@@ -54,8 +56,9 @@ func (a *agent) judge(ctx context.Context, now tools.Situation, run *pytest.Run)
 	if trial := *a.state.OnTrial(); verdict.Keeps() && trial.By == event.Revert {
 		verdict.Evidence = evidence.OfRevert()
 	} else if verdict.Keeps() {
+		model := lo.Ternary(trial.By == event.You, "", trial.By)
 		err = a.attend(ctx, func(ctx context.Context) (err error) {
-			verdict.Evidence, err = a.Tools.Grade(ctx, now, verdict, trial.Search, trial.Candidate)
+			verdict.Evidence, err = a.Tools.Grade(ctx, now, verdict, trial.Search, trial.Candidate, model)
 			return err
 		})
 	}

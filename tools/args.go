@@ -62,6 +62,7 @@ type LocateFault struct{}
 type SearchRepairs struct {
 	Path      string             `json:"path,omitempty" jsonschema:"edit only this file or folder"`
 	Seconds   int                `json:"seconds,omitempty" jsonschema:"how long to search at most"`
+	Brief     bool               `json:"brief,omitempty" jsonschema:"try only the likelier edits"`
 	Proposals []domain.Candidate `json:"proposals,omitempty" jsonschema:"patches to test and rank instead"`
 }
 

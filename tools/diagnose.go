@@ -69,9 +69,9 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 	request := search.Request{
 		Code: now.Code, Tests: now.Tests, Blame: now.Blame, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
 		Dump:        box.Dump,
-		MinEvidence: now.MinEvidence,
-		Budget:      time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
-		Refused:     func(edits []domain.Edit) bool { return box.refused(ctx, now, edits) },
+		MinEvidence: now.MinEvidence, Brief: args.Brief,
+		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
+		Refused: func(edits []domain.Edit) bool { return box.refused(ctx, now, edits) },
 	}
 	var err error
 	if args.Path != "" {

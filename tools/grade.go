@@ -1,17 +1,22 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
+	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
+	"patchpilot/tools/search"
 )
 
 // Grade weighs the patch on trial, which the gate would keep. The search that found it may be nil.
-func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Verdict, found *domain.Search, candidate string) (domain.Evidence, error) {
+// A model's patch that came through no search is given its rivals here.
+func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Verdict, found *domain.Search, candidate, model string) (domain.Evidence, error) {
 	now.Progress(domain.Progress{Text: "weighing the evidence"})
 	edits, err := now.Checkpoint.EditsTo(ctx, now.Code)
 	if err != nil {
@@ -19,6 +24,10 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Ver
 	}
 	facts := box.facts(ctx, now, edits, verdict.Fixed)
 	facts.Search, facts.Candidate, facts.Flags = found, found.Survivor(candidate), verdict.Flags
+	facts.AllPass = verdict.Ruling == domain.Verified
+	if facts.Candidate == nil && model != "" {
+		facts.Search, facts.Candidate = box.weigh(ctx, now, domain.Candidate{By: model, Proposed: true, Edits: edits})
+	}
 	effects, _ := box.engine.Effects(ctx, now.Checkpoint, now.Code, now.Tests, verdict.Fixed) // where tests cannot be traced, the other rules decide
 	facts.Drifts, facts.Bypassed = effects.Drifts, effects.Bypassed
 	graded := evidence.Grade(facts)
@@ -27,6 +36,27 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Ver
 		box.mask(&graded.Doubts[i])
 	}
 	return graded, ctx.Err()
+}
+
+// weigh returns a patch among its rivals. Where warm runs cannot tell, it stands alone.
+func (box *Toolbox) weigh(ctx context.Context, now Situation, proposal domain.Candidate) (*domain.Search, *domain.Candidate) {
+	const budget = 5 * time.Second
+	request := search.Request{
+		Code: now.Checkpoint, Tests: now.Tests, Blame: now.Blame, Location: cmp.Or(now.Location, &domain.Location{}),
+		Brief: true, Budget: budget, Progress: now.Progress,
+	}
+	// If the search has the same small edit, its score and its rivals count.
+	if len(proposal.Edits) == 1 && patch.LineCount(proposal.Edits[0].New) == 1 {
+		_, _ = box.engine.Run(ctx, request)
+	}
+	request.Proposals, request.OnlyWeigh = []domain.Candidate{proposal}, true
+	found, err := box.engine.Run(ctx, request)
+	for i := 0; err == nil && i < len(found.Survivors); i++ {
+		if slices.Equal(found.Survivors[i].Edits, proposal.Edits) {
+			return found, &found.Survivors[i]
+		}
+	}
+	return &domain.Search{Survivors: []domain.Candidate{proposal}}, &proposal
 }
 
 // gradeFirst gives a search the grade that its best patch has before any cold run.

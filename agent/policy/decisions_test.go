@@ -146,9 +146,13 @@ func TestAMarkReopensASpentSearch(t *testing.T) {
 }
 
 func TestTheModelIsAskedOnlyWhereTheSearchLeavesDoubt(t *testing.T) {
-	rivals := survivors(domain.Moderate, "a", "b")
+	rivals := survivors(domain.Strong, "a", "b")
 	rivals.Disagreement = &domain.Disagreement{}
-	for calls, found := range []domain.Search{survivors(domain.Strong, "a"), rivals, survivors(domain.Weak, "a")} {
+	for _, c := range []struct {
+		found domain.Search
+		calls int
+	}{{rivals, 0}, {survivors(domain.Moderate, "a"), 2}, {survivors(domain.Weak, "a"), 9}} {
+		found, calls := c.found, c.calls
 		b := located(t, "auto")
 		b.searches(false, found)
 		if calls > 0 {
@@ -172,11 +176,22 @@ func TestAReasonForRejectingReachesTheModel(t *testing.T) {
 func TestNonsenseIsSampledAfreshAndThenGivenUpOn(t *testing.T) {
 	b := located(t, "auto")
 	b.says("Bananas.")
-	short := b.searches(false, domain.Search{})
-	long := b.searches(false, domain.Search{})
-	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "12 attempts", "no Python code")
-	if first, second := b.requests[0], b.requests[1]; short.Seconds >= long.Seconds || first.Temperature != 0 || second.Temperature == 0 || first.Seed == second.Seed {
-		t.Errorf("searched for %d s and %d s, and asked %+v", short.Seconds, long.Seconds, b.requests[:2])
+	brief := b.searches(false, domain.Search{})
+	full := b.searches(false, domain.Search{})
+	b.wantIn(b.expect(tools.FinishTool, event.Observed{}), "18 attempts", "no Python code")
+	if first, second := b.requests[0], b.requests[2]; !brief.Brief || full.Brief || first.Temperature != 0 || second.Temperature == 0 || first.Seed == second.Seed {
+		t.Errorf("searched with %+v and %+v, and asked %+v", brief, full, b.requests[:3])
+	}
+}
+
+func TestTheModelLeavesTimeAndStepsToVerifyWhatWasFound(t *testing.T) {
+	for _, budget := range []event.Budget{{Steps: 7, ToolCalls: 30, Seconds: 600}, {Steps: 20, ToolCalls: 30, Seconds: 3}} {
+		b := located(t, "auto")
+		b.env.State.Budget = budget
+		b.searches(false, survivors(domain.Weak, "a"))
+		if b.expect(tools.ApplyPatchTool, event.Observed{}); len(b.requests) > 0 {
+			t.Errorf("%d calls within %+v", len(b.requests), budget)
+		}
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 // samplesPerPatch is how many replies may go by without a new patch before the model is given up on.
 const samplesPerPatch = 6
 
-// modelOnly is the workflow with no search of any kind, to show what the model itself can do.
+// modelOnly is the workflow in which the search proposes nothing, to show what the model itself can do.
 type modelOnly struct {
 	oneShot bool // one reply and one patch, in the whole run
 }

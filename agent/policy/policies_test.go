@@ -8,6 +8,7 @@ import (
 
 	"patchpilot/agent/event"
 	"patchpilot/model/modeltest"
+	"patchpilot/tools/domain"
 )
 
 func TestAutoScreensRepliesUntilOneSurvives(t *testing.T) {
@@ -28,13 +29,13 @@ func TestAutoScreensRepliesUntilOneSurvives(t *testing.T) {
 	}
 }
 
-func TestAutoMendsANearMissWithoutAnotherReply(t *testing.T) {
+func TestAutoMendsANearMiss(t *testing.T) {
 	t.Parallel()
 	server := modeltest.New(t, modeltest.Say(returning(strings.Replace(solution, "upper", "lower", 1)))...)
 	state := repair(t, "auto", scripted(server), initials)
 	wantRepaired(t, state)
-	if len(state.Calls) != 1 {
-		t.Errorf("%d calls", len(state.Calls))
+	if state.Spent.Patches != 1 || !state.Proposals[0].Search.Survivors[0].Proposed {
+		t.Errorf("got %+v", state.Proposals)
 	}
 }
 
@@ -54,6 +55,17 @@ func TestFixedUsesNoSearchAndAppliesOnlyWholeReplies(t *testing.T) {
 	for i, want := range []string{"cut off", "leaves out", "does not compile", "IndexError"} {
 		if prompt := server.Requests()[i+2].Prompt; !strings.Contains(prompt, want) {
 			t.Errorf("%q is not in\n%s", want, prompt)
+		}
+	}
+}
+
+func TestAModelsPatchIsGradedUnderEveryPolicy(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"auto", "fixed"} {
+		state := repair(t, name, scripted(modeltest.New(t, modeltest.Say("```diff\n-    return name\n+    return "+solution+"\n```")...)), initials)
+		wantRepaired(t, state)
+		if graded := state.Proposals[0].Evidence(); graded.Strength != domain.Moderate || !strings.Contains(graded.Reason, "Only the model") {
+			t.Errorf("%s: got %+v", name, graded)
 		}
 	}
 }

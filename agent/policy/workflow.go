@@ -2,8 +2,10 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -15,12 +17,18 @@ import (
 // stage is a search, and then samples from the model until there have been so many in all.
 type stage struct {
 	seconds int // 0 is the search's own default
+	brief   bool
 	samples int
 }
 
-// The search finds most of what it can in its first seconds, so the model gets its turn early.
+const (
+	mostSamples     = 18
+	nearMissSeconds = 4
+)
+
+// The model gets its turn once the search has no edit left that could be strong.
 var (
-	withModel    = []stage{{seconds: 10, samples: 4}, {seconds: 80, samples: 12}}
+	withModel    = []stage{{seconds: 60, brief: true, samples: mostSamples / 2}, {seconds: 20, samples: mostSamples}}
 	withoutModel = []stage{{}}
 	// What a search has found is lost if the run's time cuts it short, so it reports at half time.
 	shortOfTime = []stage{{seconds: tools.DefaultSearchSeconds}, {}}
@@ -36,6 +44,9 @@ func (w workflow) Next(ctx context.Context, env Env) (event.Action, error) {
 	if action, ok := routine(state); ok {
 		return action, nil
 	}
+	if state.Reverts() && len(state.Doubts()) > 0 {
+		return giveUp(state, "to undo the guilty hunks mends some of the tests, but is your choice and no repair"), nil
+	}
 	if isAdrift(state) {
 		return giveUp(state, "two weak patches have not mended it, and a third would be a guess"), nil
 	}
@@ -45,7 +56,7 @@ func (w workflow) Next(ctx context.Context, env Env) (event.Action, error) {
 	stages := w.stages(env)
 	writer := newWriter(ctx, env)
 	if survivors := untried(state); len(survivors) > 0 {
-		if action, ok := screening(ctx, writer, min(secondOpinions(state, survivors[0]), stages[0].samples)); ok {
+		if action, ok := screening(ctx, writer, min(secondOpinions(state, survivors[0]), stages[len(stages)-1].samples)); ok {
 			return action, nil
 		}
 		return apply(survivors[0]), ctx.Err()
@@ -86,29 +97,36 @@ func (w workflow) stages(env Env) []stage {
 // screening has the search test the model's next patch, which costs no patch attempt. A model that
 // fails is simply not asked again: the call is in the log, and the final cause names the fault.
 func screening(ctx context.Context, writer *writer, samples int) (event.Action, bool) {
-	if writer.fault != nil {
+	// What has been found is lost unless there are the time and the steps to verify it.
+	const stepsToEnd = 4
+	state := writer.State
+	spare := time.Duration((0.95*state.Budget.Seconds - state.Spent.Seconds - 2*state.CheckpointTests.Seconds - nearMissSeconds) * float64(time.Second))
+	if writer.fault != nil || spare <= 0 || stepsLeft(state) <= stepsToEnd {
 		return event.Action{}, false
 	}
+	ctx, cancel := context.WithTimeout(ctx, spare)
+	defer cancel()
 	candidate, ok := writer.propose(ctx, samples)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		writer.fault = errors.New("time ran short")
+	}
 	if !ok {
 		return event.Action{}, false
 	}
-	const nearMissSeconds = 10
 	args := tools.SearchRepairs{Proposals: []domain.Candidate{candidate}, Seconds: nearMissSeconds}
 	return call(tools.SearchRepairsTool, args, "Test the model's patch: "+candidate.Idea), true
 }
 
 // secondOpinions is how many samples the model gets before the search's best patch goes on trial.
 func secondOpinions(state *event.State, best domain.Candidate) int {
-	weak := state.Search.Strength == domain.Weak
 	gaveReason := func(p event.Proposal) bool { return p.Fate == event.WasRejected && p.Cause != "" }
-	switch {
-	case weak && !best.Complete: // once kept, a lucky half-fix would be in the way of the real one
-		return 4
-	case weak && best.By != state.Model:
+	switch strength := state.Search.Strength; {
+	case strength == domain.Weak && !best.Complete: // once kept, a lucky half-fix would be in the way of the real one
+		return mostSamples
+	case strength == domain.Weak && !best.Proposed:
+		return mostSamples / 2
+	case strength == domain.Weak, strength == domain.Moderate && !best.Proposed:
 		return 2
-	case state.Search.Disagreement != nil:
-		return 1
 	case len(state.Hints) > 0, slices.ContainsFunc(state.Proposals, gaveReason): // only a model can read these
 		return 1
 	}
@@ -135,7 +153,7 @@ func search(state *event.State, stage stage) event.Action {
 	}
 	// Half of the time that is left is for the model, and for verifying.
 	seconds := min(stage.seconds, max(1, int(state.Budget.Seconds-state.Spent.Seconds)/2))
-	return call(tools.SearchRepairsTool, tools.SearchRepairs{Seconds: seconds}, reason)
+	return call(tools.SearchRepairsTool, tools.SearchRepairs{Seconds: seconds, Brief: stage.brief}, reason)
 }
 
 func searchAccount(state *event.State) string {

@@ -70,14 +70,14 @@ func (w *writer) propose(ctx context.Context, samples int) (domain.Candidate, bo
 			if repair.Request.Complete = repair.Task.Complete; !repair.Fresh {
 				repair.Request.Temperature = resampling
 			}
-			return "rewrite " + repair.Subject, repair.Request
+			return "mend " + repair.Subject, repair.Request
 		})
 		if w.fault != nil {
 			break
 		}
 		var edits []domain.Edit
 		if edits, w.complaint = w.editsOf(ctx, repair.Task, answer); w.complaint == nil {
-			return domain.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(answer.Text), "rewrites "+repair.Subject), Edits: edits}, true
+			return domain.Candidate{By: w.State.Model, Idea: cmp.Or(firstSentence(answer.Text), "changes "+repair.Subject), Edits: edits}, true
 		}
 	}
 	return domain.Candidate{}, false

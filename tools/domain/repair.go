@@ -11,9 +11,10 @@ type Edit struct {
 // Candidate is a patch that has not been through the gate. Its edits all refer to the same text:
 // the revision that was searched.
 type Candidate struct {
-	ID       string   `json:"id,omitempty"`   // the same for the same edits
-	By       string   `json:"by"`             // "search", or a model's name
-	Idea     string   `json:"idea,omitempty"` // what the edit does, in a few words
+	ID       string   `json:"id,omitempty"`       // the same for the same edits
+	By       string   `json:"by"`                 // "search", or a model's name
+	Proposed bool     `json:"proposed,omitempty"` // it starts from a model's reply
+	Idea     string   `json:"idea,omitempty"`     // what the edit does, in a few words
 	Edits    []Edit   `json:"edits"`
 	Fixes    []string `json:"fixes,omitempty"`    // failing tests that passed in a warm run
 	Complete bool     `json:"complete,omitempty"` // no failing test is left
@@ -37,6 +38,7 @@ type Standing struct {
 	Covering   int     `json:"covering"`              // tests that run its lines and pass
 	Entangled  bool    `json:"entangled,omitempty"`   // tests that run the same code still fail
 	FromChange bool    `json:"from_change,omitempty"` // it is drawn from the change that broke the tests
+	Seconded   bool    `json:"seconded,omitempty"`    // the model and the search each found it, or one that answers alike
 	Inputs     int     `json:"inputs,omitempty"`      // new ones, on which it was run beside its rivals
 	// Differs holds, by the ID of a rival, the smallest call that the two answer differently.
 	Differs map[string]string `json:"differs,omitempty"`

@@ -37,7 +37,7 @@ func passesByChance(f Facts) string {
 		return ""
 	}
 	switch standing := f.Candidate.Standing; {
-	case standing.Entangled:
+	case standing.Entangled && !f.AllPass:
 		return "Tests that run the same code still fail, so it may pass the others by luck."
 	case standing.Score < unusual:
 		return "It is an unusual edit, found among so many that it may pass by chance."
@@ -48,10 +48,12 @@ func passesByChance(f Facts) string {
 }
 
 func isUncommon(f Facts) string {
-	if f.Candidate == nil || f.Candidate.Standing.Score < unusual || f.isBeyondChance() {
+	if f.Candidate == nil || f.Candidate.Standing.Score < unusual || f.Candidate.Standing.Seconded || f.isBeyondChance() {
 		return ""
 	}
 	switch score := f.Candidate.Standing.Score; {
+	case f.Candidate.Proposed:
+		return "Only the model gives it, and the tests check too few results to rule out another reading."
 	case score < common:
 		return "It is not a common kind of fix for that place."
 	case score < typical && f.Suspects > manyLines && !f.isInChange():
@@ -65,16 +67,34 @@ func isUncommon(f Facts) string {
 // expect; and a change offers few places for a slip of one token.
 func (f Facts) isBeyondChance() bool {
 	c := f.Candidate
+	wrongResults := lo.UniqBy(lo.Reject(f.Fixed, func(test domain.Test, _ int) bool { return failure.Crashed(test) }),
+		func(test domain.Test) string { return test.Message })
 	if len(c.Edits) != 1 || len(f.Search.Survivors) != 1 {
-		return false
+		return c.Proposed && len(wrongResults) >= manyResults
 	}
 	crashesThere := lo.EveryBy(f.Fixed, func(test domain.Test) bool {
 		return failure.Crashed(test) && len(test.Frames) > 0 && test.Frames[len(test.Frames)-1].Place == domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
 	})
-	wrongResults := lo.UniqBy(lo.Reject(f.Fixed, func(test domain.Test, _ int) bool { return failure.Crashed(test) }),
-		func(test domain.Test) string { return test.Message })
 	return crashesThere && len(f.Fixed) == c.Standing.Covering || len(wrongResults) >= manyResults ||
 		f.isInChange() && f.swapsWithin(python.Name, python.Attribute, python.Compare, python.BinOp, python.BoolOp)
+}
+
+// isScattered finds a lone test that edits all over the place can pass. That they agree on new inputs
+// says little, since those may not reach the case that the test is about.
+func isScattered(f Facts) string {
+	const manyPlaces = 3
+	if f.Candidate == nil || len(f.Candidate.Edits) == 0 || len(f.Fixed) != 1 || f.Candidate.Standing.Seconded || f.isInChange() {
+		return ""
+	}
+	place := func(c domain.Candidate) domain.Place {
+		return domain.Place{Path: c.Edits[0].Path, Line: c.Edits[0].Line}
+	}
+	elsewhere := lo.Filter(f.Search.Survivors, func(c domain.Candidate, _ int) bool { return c.Weakness == "" && place(c) != place(*f.Candidate) })
+	places := len(lo.UniqBy(elsewhere, place))
+	if places < manyPlaces || lo.SumBy(elsewhere, func(c domain.Candidate) float64 { return c.Standing.Score }) < f.Candidate.Standing.Score {
+		return ""
+	}
+	return fmt.Sprintf("Edits on %d other lines pass the one failing test too, so it does not show where the fault is.", places)
 }
 
 // overturnsAcceptedCode finds an edit that alters nearly every value of a line. Had the line been so wrong,

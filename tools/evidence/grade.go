@@ -22,6 +22,7 @@ type Facts struct {
 	Undoes      bool              // the patch takes that change back
 	Unexplained *domain.Edit      // one of its edits for which that change gives no reason
 	Fixed       []domain.Test     // as they failed before the patch
+	AllPass     bool              // in a cold run, whatever warm ones said
 	Suspects    int               // how many lines the fault could be on
 	Flags       []string          // the gate's doubts
 	Drifts      []domain.Drift    // what passing tests compute differently
@@ -68,7 +69,7 @@ var rules = []struct {
 	{domain.Weak, flagged}, {domain.Weak, doesLess}, {domain.Weak, takesUnrelatedName}, {domain.Weak, passesByChance},
 	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent}, {domain.Moderate, needsManySlips},
 	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, lacksTests},
-	{domain.Moderate, overturnsAcceptedCode}, {domain.Moderate, hasRival}, {domain.Moderate, isUncommon},
+	{domain.Moderate, overturnsAcceptedCode}, {domain.Moderate, hasRival}, {domain.Moderate, isScattered}, {domain.Moderate, isUncommon},
 }
 
 // Grade applies the rules.
@@ -192,11 +193,13 @@ func hasRival(f Facts) string {
 		return ""
 	}
 	own := f.Candidate.Standing
-	// Code that passed the tests before outranks any edit that merely passes them now, or drops new work.
-	restores := own.FromChange && f.hasGuiltyChange()
+	// Code that passed the tests before outranks any edit that merely passes them now, unless it drops new work.
+	dropsNewWork := slices.ContainsFunc(editsOf(f.Files, nil), func(e edit) bool { return e.lost(python.Name) != nil })
+	restores := own.FromChange && f.hasGuiltyChange() && !dropsNewWork
 	rivals := slices.DeleteFunc(slices.Clone(f.Search.Survivors), func(rival domain.Candidate) bool {
 		return rival.ID == f.Candidate.ID || !lo.Every(rival.Fixes, f.Candidate.Fixes) ||
-			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && (!rival.Standing.FromChange || rival.Weakness != "")
+			own.Inputs > 0 && own.Differs[rival.ID] == "" || restores && (!rival.Standing.FromChange || rival.Weakness != "") ||
+			own.Inputs == 0 && f.hasGuiltyChange() && (own.FromChange || rival.Standing.FromChange) && onlyMoves(rival, *f.Candidate)
 	})
 	// Two arithmetic operators agree only by a coincidence of the tests' numbers, as 2 + 2 and 2 * 2 do.
 	tied := f.swapsWithin(python.BinOp, python.AugAssign) && slices.ContainsFunc(rivals, func(rival domain.Candidate) bool {
@@ -213,4 +216,17 @@ func hasRival(f Facts) string {
 		return fmt.Sprintf("The tests also accept %s, and the two could not be compared on new inputs.", spelt)
 	}
 	return fmt.Sprintf("The tests also accept %s, which answers %s differently.", spelt, own.Differs[rivals[0].ID])
+}
+
+// onlyMoves reports whether two patches insert the same code, each at its own place.
+func onlyMoves(a, b domain.Candidate) bool {
+	tokens := func(code string) (all []string) {
+		for statement := range python.ParseOutline("", code).Root.Below() {
+			all = append(all, statement.Tokens...)
+		}
+		return all
+	}
+	return slices.EqualFunc(a.Edits, b.Edits, func(x, y domain.Edit) bool {
+		return x.Old == "" && y.Old == "" && slices.Equal(tokens(x.New), tokens(y.New))
+	})
 }

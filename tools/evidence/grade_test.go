@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,6 +48,8 @@ func TestAPatchThatDoesLessIsWeakHoweverItIsSpelt(t *testing.T) {
 		"def f(a, b, c):\n    return a and b« and c.ok¦», c\n":                                           "drops `c.ok`",
 		"def f(xs):\n    return [x for x in xs« if x¦»]\n":                                               "drops `x`",
 		"def f(a):\n    if a < 0:\n        «raise ValueError¦return None»\n    return a\n":               "drops `raise ValueError`",
+		"def f(a, b):\n    «b.prev¦a.next» = a.next = b\n":                                               "no longer sets `b.prev`",
+		"def f(a, b):\n    «a.prev¦b» = a\n    return b\n":                                               "no longer sets `a.prev`",
 		"def f(a, rate):\n    return a * «rate¦a»\n":                                                     "leaves `rate` unused",
 		"def f(a):\n    return get(a«, verify=True¦»)\n":                                                 "drops `verify=True`",
 		"«@login_required\n¦»def f(a):\n    return a\n":                                                  "drops `login_required`",
@@ -166,6 +169,9 @@ func TestOnlyTheOldTextRivalsAPatchFromTheOldText(t *testing.T) {
 		if got := evidence.Grade(evidence.Facts{Change: guilty, Search: found, Candidate: &found.Survivors[0]}); got.Strength != want {
 			t.Errorf("rival from the change = %t: got %+v, want %s", fromChange, got, want)
 		}
+		if got := evidence.Grade(evidence.Facts{Files: reader(t)("key = a« - mark¦» + b\n"), Change: guilty, Search: found, Candidate: &found.Survivors[0]}); got.Strength == domain.Strong {
+			t.Errorf("a patch that drops a new name has no rival: %+v", got)
+		}
 	}
 }
 
@@ -221,6 +227,55 @@ func TestAmongManySuspectsAnEditMustBeTypicalOrInTheChange(t *testing.T) {
 		got := evidence.Grade(evidence.Facts{Files: read("y = a «-¦+» b\n"), Fixed: []domain.Test{{}}, Suspects: c.suspects, Change: c.change, Search: found, Candidate: &found.Survivors[0]})
 		if got.Strength != c.want {
 			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestAModelsPatchNeedsASecondSourceOrManyResults(t *testing.T) {
+	for _, c := range []struct {
+		results  string
+		seconded bool
+		want     domain.Strength
+	}{{"1 2", false, domain.Moderate}, {"1", true, domain.Strong}, {"1 2 3 4 5", false, domain.Strong}} {
+		var fixed []domain.Test
+		for result := range strings.FieldsSeq(c.results) {
+			fixed = append(fixed, domain.Test{Exception: "AssertionError", Message: "assert 0 == " + result})
+		}
+		found := &domain.Search{Survivors: []domain.Candidate{{Proposed: true, Edits: []domain.Edit{{}, {}}, Standing: domain.Standing{Score: 0.1, Seconded: c.seconded}}}}
+		if got := evidence.Grade(evidence.Facts{Fixed: fixed, Search: found, Candidate: &found.Survivors[0]}); got.Strength != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestAgreementDoesNotExcuseAJoinOfUnlikelyEdits(t *testing.T) {
+	found := &domain.Search{Survivors: []domain.Candidate{{Standing: domain.Standing{Score: 0.02, Parts: 2, Seconded: true}}}}
+	if got := evidence.Grade(evidence.Facts{Search: found, Candidate: &found.Survivors[0]}); got.Strength != domain.Weak {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOldTextThatFitsAtTwoPlacesIsNotItsOwnRival(t *testing.T) {
+	guilty := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Guilty: true}}}}
+	at := func(id string, line int) domain.Candidate {
+		return domain.Candidate{ID: id, Edits: []domain.Edit{{Line: line, New: "a.b = c\n"}}, Standing: domain.Standing{Score: 1, Merit: 1, FromChange: true, Entangled: true}}
+	}
+	found := &domain.Search{Survivors: []domain.Candidate{at("own", 1), at("rival", 2)}}
+	if got := evidence.Grade(evidence.Facts{AllPass: true, Change: guilty, Search: found, Candidate: &found.Survivors[0]}); got.Strength != domain.Strong {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOneTestThatEditsOnManyLinesPassIsNoEvidence(t *testing.T) {
+	for lines, want := range map[int]domain.Strength{3: domain.Strong, 4: domain.Moderate} {
+		found := &domain.Search{}
+		for line := range lines {
+			found.Survivors = append(found.Survivors, domain.Candidate{
+				ID: strconv.Itoa(line), Edits: []domain.Edit{{Line: line}}, Standing: domain.Standing{Score: 1, Merit: 1, Inputs: 48},
+			})
+		}
+		if got := evidence.Grade(evidence.Facts{Fixed: []domain.Test{{}}, Search: found, Candidate: &found.Survivors[0]}); got.Strength != want {
+			t.Errorf("on %d lines: got %+v", lines, got)
 		}
 	}
 }

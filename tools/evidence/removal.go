@@ -14,7 +14,7 @@ import (
 // To do less can pass a test without mending anything. Each function here knows one way of doing
 // less, and returns what the patch does, as in "drops `log.flush()`", or "".
 var removals = []func(edit) string{
-	dropsCode, dropsCondition, dropsValue, divertsCall, cutsOffCode, orphansVariable, swallowsError, loosensAccess,
+	dropsCode, dropsCondition, dropsValue, dropsStore, divertsCall, cutsOffCode, orphansVariable, swallowsError, loosensAccess,
 }
 
 // Weakness says how a patch removes or loosens behaviour, or returns "" if it does not. The
@@ -105,6 +105,17 @@ func cutsOffCode(e edit) string {
 			if test := n.Child("test"); n.Is(python.If) && test.Is(python.Constant) {
 				return "adds a condition that always or never holds, " + quote(e.After, test)
 			}
+		}
+	}
+	return ""
+}
+
+// dropsStore finds an assignment to an attribute that now has neither its object nor its name. One slip changes only one.
+func dropsStore(e edit) string {
+	for old, fresh := range e.swaps {
+		if old.Is(python.Attribute) && old.Attr("ctx") == "Store" && old.Attr("attr") != fresh.Attr("attr") &&
+			(!fresh.Is(python.Attribute) || !python.Same(old.Child("value"), fresh.Child("value"))) {
+			return "no longer sets " + quote(e.Before, old)
 		}
 	}
 	return ""

@@ -37,7 +37,8 @@ type memory struct {
 	again         []candidate // to be tried once more, likeliest first
 	killers       []string    // passing tests that candidates have broken, the latest first
 	survivors     []*survivor
-	intermediates []*survivor // patches that fix no test but get one further
+	intermediates []*survivor     // patches that fix no test but get one further
+	pieces        [][]domain.Edit // of the model's replies, the latest first
 }
 
 // Request says what to repair, where, and for how long.
@@ -51,10 +52,12 @@ type Request struct {
 	Budget   time.Duration // 0 for no limit
 	// MinEvidence ends the search early, once no edit that is left could have that grade.
 	MinEvidence domain.Strength
+	Brief       bool // no unlikely edit is tried, since a model is the better guess
 
 	// Proposals are a model's patches. They are screened and ranked with the earlier survivors, and
 	// a near miss gets a short search of its own; no other search is made.
 	Proposals []domain.Candidate
+	OnlyWeigh bool // the proposals get their rivals, and nothing is made of one that falls short
 
 	Refused  func([]domain.Edit) bool // reports that a survivor was already tried or rejected
 	Progress func(domain.Progress)

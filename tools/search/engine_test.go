@@ -245,6 +245,49 @@ func TestProposalsAreScreenedAndANearMissIsFinished(t *testing.T) {
 	}
 }
 
+func TestAVariableThatALoopAddsToIsSetBeforeTheLoop(t *testing.T) {
+	f := open(t, "def firsts(items):\n    for item in items:\n        if item not in seen:\n            seen.add(item)\n            yield item\n",
+		"assert list(firsts([1, 2])) == [1, 2]")
+	f.wantBest("    seen = set()\n    for item")
+}
+
+func byModel(edits ...string) []domain.Candidate {
+	proposal := domain.Candidate{By: "model"}
+	for pair := range slices.Chunk(edits, 2) {
+		proposal.Edits = append(proposal.Edits, domain.Edit{Path: "shop.py", Old: pair[0], New: pair[1]})
+	}
+	return []domain.Candidate{proposal}
+}
+
+func TestTheRightHalvesOfTwoRepliesAreJoined(t *testing.T) {
+	f := open(t, "def badge(name):\n    first = name\n    last = name\n    return first + '/' + last\n", "assert badge('Ada King') == 'AdaAda/KING!'")
+	f.request.Proposals = byModel("first = name", "first = name.split()[0] * 2", "last = name", "last = None")
+	if found := f.run(); len(found.Survivors) > 0 {
+		t.Fatalf("got %+v", found)
+	}
+	f.request.Proposals = byModel("last = name", "last = name.split()[1].upper() + '!'", "'/'", "'-'")
+	f.wantBest("name.split()[0] * 2", ".upper() + '!'", "'/'")
+}
+
+func TestMutantsThatPassAreTheRivalsOfAProposal(t *testing.T) {
+	f := open(t, "def band(n):\n    return None\n", "assert band(1) == 'low'", "assert band(20) == 'high'")
+	f.request.Proposals = byModel("return None", "return 'high' if n > 10 else 'low'")
+	if found := f.wantBest("'high' if n"); len(found.Survivors) < 2 || found.Disagreement == nil || found.Survivors[0].Standing.Seconded {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAPatchIsSecondedOnlyByAModelThatHasNotSeenIt(t *testing.T) {
+	f := open(t, total, totalChecks...)
+	f.wantBest("sum(prices) + tax")
+	f.request.Proposals = byModel("sum(prices) - tax", "tax + sum(prices)")
+	for _, copied := range []bool{true, false} {
+		if f.request.OnlyWeigh = copied; f.run().Survivors[0].Standing.Seconded == copied {
+			t.Errorf("seconded is %t", copied)
+		}
+	}
+}
+
 func TestPassingTestsThatWouldSpendTheBudgetAreLeftToTheColdRun(t *testing.T) {
 	// No patch can pass both of the last two, so one survives only if the last is not run.
 	f := open(t, "def big(n):\n    return n > 3\n", "assert big(9) and not big(0)", "assert big(3)", "assert not big(3)")

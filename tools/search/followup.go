@@ -108,7 +108,7 @@ func (r *run) suspicionsOn(ctx context.Context, v *variant, failing []domain.Tes
 	for _, place := range v.written() {
 		lines = append(lines, suspicion{place, rank.Is("site/written")})
 	}
-	others := rank.When(v.base.By != bySearch, "site/outside-proposal")
+	others := rank.When(v.base.Proposed, "site/outside-proposal")
 	for _, line := range r.suspicions() {
 		if r.suite.anyReaches(domain.IDs(failing), extent{line.Path, line.Line, line.Line}) {
 			lines = append(lines, suspicion{domain.Place{Path: line.Path, Line: v.line(line.Place)}, others.Plus(line.features)})

@@ -32,7 +32,7 @@ func (r *run) rankRivals(ctx context.Context, result *domain.Search) error {
 	for _, s := range rivals {
 		s.Standing = domain.Standing{
 			Score: s.score, Merit: s.score, Parts: s.parts, Covering: s.covering,
-			FromChange: s.fromChange, Entangled: !s.Complete && !s.independent,
+			Seconded: s.seconded, FromChange: s.fromChange, Entangled: !s.Complete && !s.independent,
 		}
 	}
 	// Patches that fix other tests are no rivals: they may mend another bug.
@@ -42,7 +42,7 @@ func (r *run) rankRivals(ctx context.Context, result *domain.Search) error {
 		r.progress.say("comparing " + domain.Count(len(rivals), "rival") + " on new inputs")
 		comparison, err := r.pool.Compare(ctx, candidates(rivals), slices.Concat(best.Fixes, r.affectedTests(ctx, best.Edits)))
 		if err == nil { // otherwise the order of the search stands, and the evidence says so
-			rivals = ranked(rivals, comparison)
+			rivals = r.ranked(rivals, comparison)
 			result.Disagreement = inOrder(comparison.Disagreement, rivals)
 		}
 	}
@@ -62,7 +62,7 @@ func candidates(survivors []*survivor) []domain.Candidate {
 	return list
 }
 
-func ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
+func (r *run) ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
 	if c.Inputs == 0 {
 		return rivals
 	}
@@ -82,6 +82,9 @@ func ranked(rivals []*survivor, c *fuzz.Comparison) []*survivor {
 		if c.Agrees[i][len(rivals)] == c.Inputs && len(c.Differs[i]) == 0 {
 			s.Standing.Inputs = 0 // inputs on which a patch changes nothing cannot tell it from a rival
 		}
+		s.Standing.Seconded = s.seconded || s.Standing.Inputs > 0 && slices.ContainsFunc(rivals, func(other *survivor) bool {
+			return r.areIndependent(s, other) && other.Weakness == "" && c.Differs[i][other.ID] == ""
+		})
 	}
 	return slices.SortedStableFunc(slices.Values(rivals), func(a, b *survivor) int {
 		return cmp.Or(byClass(a, b), cmp.Compare(b.Standing.Merit, a.Standing.Merit))

@@ -62,6 +62,9 @@ func (rule *stopRule) isOver() bool {
 // For a while it goes on for the sake of a suggestion.
 func (rule *stopRule) isUnlikely() bool {
 	spent, frontier := time.Since(rule.progress.started), rule.queue.frontier
+	if rule.Brief {
+		return frontier < evidence.LeastScore(domain.Moderate) || spent > leastTime && frontier < evidence.LeastScore(domain.Strong)
+	}
 	return spent > leastTime && frontier < min(evidence.LeastScore(rule.MinEvidence), evidence.LeastScore(domain.Moderate)) ||
 		spent > 2*leastTime && frontier < evidence.LeastScore(rule.MinEvidence)
 }

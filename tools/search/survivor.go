@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/evidence"
 	"patchpilot/tools/search/template"
@@ -24,6 +26,9 @@ type survivor struct {
 	foundAt     int  // the count of candidates when it was found
 	fromChange  bool
 	followed    bool
+	mutated     bool     // its mutants have been tried
+	mutant      bool     // it is a slight change to a model's patch
+	seconded    bool     // the model and the search each found it
 	broke       []string // passing tests that a near miss fails
 }
 
@@ -49,7 +54,7 @@ func (r *run) survivorOf(in *queue, a *attempt) *survivor {
 		s.By, s.Idea, s.Weakness = base.By, base.Idea+", and "+s.Idea, cmp.Or(base.Weakness, s.Weakness)
 		s.Renames = slices.Concat(base.Renames, s.Renames)
 		s.score, s.parts = min(base.score, template.MaxPrior)*min(s.score, 1)/2, base.parts+1
-		s.fromChange = base.fromChange
+		s.fromChange, s.Proposed = base.fromChange, base.Proposed
 	}
 	return s
 }
@@ -59,7 +64,11 @@ func (r *run) keep(ctx context.Context, s *survivor) error {
 	if err := r.normalise(ctx, s); err != nil {
 		return err
 	}
-	if len(s.Edits) == 0 || slices.ContainsFunc(r.survivors, s.isSame) || r.refuses(s) || r.change.Undoes(ctx, s.Edits) {
+	if known, ok := lo.Find(r.survivors, s.isSame); ok {
+		known.seconded = known.seconded || r.areIndependent(known, s)
+		return nil
+	}
+	if len(s.Edits) == 0 || r.refuses(s) || r.change.Undoes(ctx, s.Edits) {
 		return nil
 	}
 	files, _ := r.code.Compare(ctx, s.Edits) // they have been applied before
@@ -69,6 +78,12 @@ func (r *run) keep(ctx context.Context, s *survivor) error {
 	s.covering = len(s.Fixes) + len(r.suite.passingThrough(extents))
 	r.survivors = append(r.survivors, s)
 	return nil
+}
+
+// areIndependent reports whether one patch is the search's and the other a model's that had not seen it.
+// One that was put together here may hold parts of the other.
+func (r *run) areIndependent(a, b *survivor) bool {
+	return a.Proposed != b.Proposed && a.parts == 1 && b.parts == 1 && !a.mutant && !b.mutant && !r.OnlyWeigh
 }
 
 // isIndependent reports whether the tests that a patch leaves failing have another cause. None may

@@ -16,8 +16,8 @@ import (
 )
 
 const agentRules = `You fix a bug in a Python project by calling tools, one in each reply. The tests are right and cannot be changed.
-Find the faulty code, read it, patch it, then run all the tests. Never repeat a call.
-Write a call as JSON: {"name": "read_file", "arguments": {"path": "shop/cart.py"}}
+The usual order is locate_fault, then search_repairs or read_file, then apply_patch, then run_tests. Never repeat a call.
+Write a call as JSON: {"name": "locate_fault", "arguments": {}}
 An edit for apply_patch is {"path": ..., "old": ..., "new": ...}. Instead of that call you may write the whole corrected function in a python code fence.
 Tools (? marks an optional argument):`
 
@@ -46,13 +46,26 @@ func (s *Builder) Agent(hypothesis string, complaint error) (model.Request, repl
 	if complaint != nil {
 		closing = paragraphs(closing, fmt.Sprintf("Your last reply was of no use: %s.", clip(complaint.Error(), s.share(2))))
 	}
-	closing = paragraphs(closing, "Call one tool.")
+	closing = paragraphs(closing, s.standing()+"Call one tool.")
 
 	room := window - request.MaxTokens - request.PromptTokens() - model.Tokens(closing)
 	request.Messages = append(request.Messages, s.turns(room)...)
 	last := &request.Messages[len(request.Messages)-1]
 	last.Text = paragraphs(last.Text, closing)
 	return request, s.task(s.codeSeen(), nil)
+}
+
+// standing says where the repair is, which a small model loses track of.
+func (s *Builder) standing() string {
+	switch found := s.state.Search; {
+	case s.state.OnTrial() != nil:
+		return "A patch is applied and not yet tested. "
+	case found != nil && len(found.Survivors) > 0 && len(s.state.Proposals) == 0:
+		return fmt.Sprintf("The search has found the candidate %q, which is not yet applied. ", found.Survivors[0].ID)
+	case s.state.Location == nil:
+		return "The fault is not yet located. "
+	}
+	return ""
 }
 
 // turns replays the newest steps that fit, each as a call and its result.
@@ -114,6 +127,9 @@ func nativeTools() []model.Tool {
 	return all
 }
 
+// workflowOnly holds arguments that only mislead a model.
+var workflowOnly = []string{"brief", "proposals"}
+
 func toolList() string {
 	var out strings.Builder
 	for _, definition := range tools.Definitions() {
@@ -121,6 +137,9 @@ func toolList() string {
 		_ = json.Unmarshal(definition.Schema, &schema) // it was written from this type
 		var names []string
 		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+			if slices.Contains(workflowOnly, name) {
+				continue
+			}
 			if !slices.Contains(schema.Required, name) {
 				name += "?"
 			}

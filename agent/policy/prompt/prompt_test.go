@@ -111,8 +111,11 @@ func TestThePromptHoldsWhatTheSuspectNeedsAndNoMore(t *testing.T) {
 func TestAttemptsReturnToTheLikeliestSuspectsAndShareTheirStart(t *testing.T) {
 	s := builder(t, failing(at("cart.py", totalLine), at("money.py", 2), at("money.py", 5), at("money.py", 8)), 8192)
 	var got []string
-	for attempt := range 5 {
-		repair := s.Repair(attempt, nil)
+	for turn := range 5 {
+		repair := s.Repair(2*turn, nil)
+		if asDiff := s.Repair(2*turn+1, nil); asDiff.Subject != repair.Subject || !strings.HasPrefix(asDiff.Request.Begun, "```diff") {
+			t.Errorf("turn %d goes on with %+v", turn, asDiff)
+		}
 		got = append(got, fmt.Sprint(repair.Subject, " ", repair.Fresh))
 	}
 	if want := "Cart.total, cents, a true|Cart.total, cents, a false|b true|Cart.total, cents, a false|b false"; strings.Join(got, "|") != want {
@@ -121,9 +124,16 @@ func TestAttemptsReturnToTheLikeliestSuspectsAndShareTheirStart(t *testing.T) {
 	first := question(s.Repair(0, nil))
 	evidence, _, _ := strings.Cut(first, "The bug is probably")
 	failure, _, _ := strings.Cut(first, "Related code")
-	if !strings.HasPrefix(question(s.Repair(1, errors.New("bad"))), evidence) || !strings.HasPrefix(question(s.Repair(2, nil)), failure) {
+	if !strings.HasPrefix(question(s.Repair(1, errors.New("bad"))), evidence) || !strings.HasPrefix(question(s.Repair(4, nil)), failure) {
 		t.Error("later prompts do not start as the first does")
 	}
+}
+
+func TestALaterAttemptNamesAFailureThatTheBestPatchLeaves(t *testing.T) {
+	state := failing(at("cart.py", totalLine))
+	state.CheckpointTests.Results = append(state.CheckpointTests.Results, domain.Test{ID: "test_cart.py::test_empty", Outcome: domain.Failed, Message: "assert 2 == 0"})
+	state.Search = &domain.Search{Survivors: []domain.Candidate{{Fixes: []string{state.CheckpointTests.Results[0].ID}}}}
+	wantInOrder(t, question(builder(t, state, 8192).Repair(1, nil)), "Suspect code", "mend test_empty: assert 2 == 0")
 }
 
 func TestAMarkedLineComesFirstAndTestsAreNoSuspects(t *testing.T) {

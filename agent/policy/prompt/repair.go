@@ -23,22 +23,21 @@ const (
 	guidanceShare = 9
 )
 
-// replySlack is room in a reply for a diagnosis, and for more code than was there.
-const replySlack = 400
+const (
+	replySlack = 300 // tokens for a diagnosis, and for more code than was there
+	diffTokens = 200
+)
 
 const repairRules = `You fix bugs in Python code. The tests are right; the code under test is wrong.
-Say in one sentence what the bug is. Then give the corrected code in one python code fence.
-- Write each function that you change in full. Never shorten it with "..." or a comment.
-- Leave out docstrings, tests, examples and functions that you do not change.
-- Change as little as you can, but fix every input, not only the tests' inputs.
-- Put any new import or helper in the same fence, and "# file: PATH" above each file's code.`
+Change as little as you can, but fix every input, not only the tests' inputs.
+Answer with one code fence. Never shorten code with "..." or a comment.`
 
 // Repair is a request for corrected code, with the means to read the answer.
 type Repair struct {
 	Request model.Request
 	Task    reply.Task
 	Subject string // as in "Cart.total"
-	Fresh   bool   // no earlier attempt showed these suspects
+	Fresh   bool   // no earlier attempt asked in this way about these suspects
 }
 
 // HasSuspects reports whether there is any code to ask about.
@@ -47,37 +46,60 @@ func (s *Builder) HasSuspects() bool { return len(s.suspects()) > 0 }
 // Repair returns the prompt for an attempt, counted from 0, in a builder that has suspects. A
 // complaint says what was wrong with the previous reply.
 func (s *Builder) Repair(attempt int, complaint error) Repair {
+	// A diff costs half the tokens of a function, but a small model cannot write new logic as one.
+	turn, asDiff := attempt/2, attempt%2 == 1
 	pages := s.pages()
-	number, fresh := schedule(attempt, len(pages))
+	number, fresh := schedule(turn, len(pages))
 	suspects := pages[number]
 	related := s.related(suspects)
-	subject := names(suspects, "", ", ")
 
-	ask := fmt.Sprintf("The bug is probably in %s. Say what it is, then write the corrected code.", names(suspects, "`", " or "))
-	if suspects[0].part() {
-		ask = "Say what the bug is, then write only those lines, corrected, and not the whole function."
+	// A model that does not name the bug first mostly copies the code.
+	request := model.Request{Begun: "```python\n# The bug, in one line:", MaxTokens: model.Tokens(listing(suspects)) + replySlack}
+	where := fmt.Sprintf("The bug is probably in %s. ", names(suspects, "`", " or "))
+	ask := where + "Write the faulty function again in full, corrected, without its docstring. Leave out the others."
+	switch {
+	case asDiff:
+		request, ask = model.Request{Begun: "```diff\n-", MaxTokens: diffTokens}, where+"Write the fix as a diff of only the statements that change."
+	case suspects[0].part():
+		ask = "Write only those lines, corrected, and not the whole function."
 	}
 	if complaint != nil {
 		ask = fmt.Sprintf("Your last reply was of no use: %s.\n%s", clip(complaint.Error(), s.share(2)), ask)
 	}
-	question := paragraphs(s.evidence(suspects, related), s.guidance(), ask)
-	return Repair{
-		Request: model.Request{
-			Messages:  []model.Message{{Role: model.System, Text: repairRules}, {Role: model.User, Text: question}},
-			MaxTokens: model.Tokens(listing(suspects)+listing(related)) + replySlack,
-		},
-		Task: s.task(suspects, related), Subject: subject, Fresh: fresh,
+	request.Messages = []model.Message{
+		{Role: model.System, Text: repairRules},
+		{Role: model.User, Text: paragraphs(s.evidence(suspects, related), s.guidance(), s.remainingFailure(attempt), ask)},
 	}
+	task := s.task(suspects, related)
+	task.Begun = request.Begun
+	return Repair{Request: request, Task: task, Subject: names(suspects, "", ", "), Fresh: fresh}
 }
 
-// schedule picks the page for an attempt: 0, 0, 1, 0, 1, 2, and so on, so that likelier suspects get more samples.
-func schedule(attempt, pages int) (page int, fresh bool) {
+// remainingFailure names, in turn, the tests that the best patch so far leaves failing. Each may have a
+// cause of its own, and the search joins the answers.
+func (s *Builder) remainingFailure(attempt int) string {
+	failing := s.state.CheckpointTests.Repairable()
+	if attempt == 0 || len(failing) < 2 {
+		return ""
+	}
+	if found := s.state.Search; found != nil && len(found.Survivors) > 0 && !found.Survivors[0].Complete {
+		failing = slices.DeleteFunc(failing, func(test domain.Test) bool { return slices.Contains(found.Survivors[0].Fixes, test.ID) })
+	}
+	if len(failing) == 0 {
+		return ""
+	}
+	test := failing[attempt/2%len(failing)]
+	return clip(fmt.Sprintf("Above all, mend %s: %s", shortID(test), test.Message), s.share(2))
+}
+
+// schedule picks the page for a turn: 0, 0, 1, 0, 1, 2, and so on, so that likelier suspects get more samples.
+func schedule(turn, pages int) (page int, fresh bool) {
 	for sweep := 1; ; sweep++ {
-		if length := min(sweep, pages); attempt >= length {
-			attempt -= length
+		if length := min(sweep, pages); turn >= length {
+			turn -= length
 			continue
 		}
-		return attempt, attempt == sweep-1
+		return turn, turn == sweep-1
 	}
 }
 

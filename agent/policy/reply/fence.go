@@ -24,9 +24,10 @@ type snippet struct {
 // parsed is a reply, with its code set apart from its prose.
 type parsed struct {
 	snippets []snippet
-	fences   int    // closed ones, of any language
-	open     bool   // the reply ends inside a fence
-	tail     string // the prose after the last fence
+	diffs    [][]string // the lines of each
+	fences   int        // closed ones, of any language
+	open     bool       // the reply ends inside a fence
+	tail     string     // the prose after the last fence
 }
 
 func parseReply(reply string) parsed {
@@ -39,11 +40,16 @@ func parseReply(reply string) parsed {
 			continue
 		}
 		length := slices.IndexFunc(lines[i+1:], func(line string) bool { return closes(line, opening[1], opening[2]) })
+		isDiff := strings.TrimSpace(opening[3]) == "diff"
 		if length < 0 {
-			result.open = true
+			if result.open = !isDiff || !hasMovedOn(lines[i+1:]); !result.open {
+				result.diffs, result.fences = append(result.diffs, lines[i+1:]), result.fences+1
+			}
 			return result
 		}
-		if isPython(opening[3]) {
+		if isDiff {
+			result.diffs = append(result.diffs, lines[i+1:i+1+length])
+		} else if isPython(opening[3]) {
 			path := lastPath(strings.Join(lines[prose:i+1], "\n"))
 			result.snippets = append(result.snippets, byFile(path, lines[i+1:i+1+length], opening[1])...)
 		}

@@ -1,4 +1,4 @@
-// Package reply reads what a model wrote. Task.Edits turns whole functions in a code fence into the
+// Package reply reads what a model wrote. Task.Edits turns a diff, or whole functions, into the
 // fewest edits to the project, in each file's own indentation and with its comments and docstrings
 // kept. FindCall finds a tool call that was written as text.
 package reply
@@ -38,6 +38,7 @@ type Task struct {
 	// Missing holds the names that the tests looked for in vain. A reply may add these although no
 	// source uses them.
 	Missing []string
+	Begun   string                            // the start of the reply, if that was written for the model. Its fence is then the only one
 	Paths   []string                          // the project's files
 	Open    func(path string) *python.Outline // nil for a file that may not be edited
 }
@@ -52,6 +53,8 @@ func (t Task) edits(reply parsed) ([]domain.Edit, error) {
 	switch {
 	case reply.open:
 		return nil, ErrCutOff
+	case len(reply.snippets) == 0 && len(reply.diffs) > 0:
+		return t.diffEdits(reply.diffs[len(reply.diffs)-1])
 	case len(reply.snippets) == 0:
 		return nil, ErrNoCode
 	}
@@ -61,13 +64,17 @@ func (t Task) edits(reply parsed) ([]domain.Edit, error) {
 			return nil, err
 		}
 	}
+	return m.edits()
+}
+
+func (m *merge) edits() ([]domain.Edit, error) {
 	files, err := m.results()
 	if err != nil {
 		return nil, err
 	}
 	var edits []domain.Edit
 	for _, after := range files {
-		before := t.Open(after.Path)
+		before := m.Open(after.Path)
 		edits = append(edits, patch.Edits(after.Path, text(before), endLike(text(before), text(after)))...)
 	}
 	switch {
@@ -84,6 +91,10 @@ func (t Task) edits(reply parsed) ([]domain.Edit, error) {
 // Complete reports whether a reply that is still being written already holds its whole edit.
 func (t Task) Complete(soFar string) bool {
 	reply := parseReply(soFar)
+	// Backticks that seem to close a fence may yet open one, until their line has ended.
+	if t.Begun != "" && strings.HasPrefix(soFar, t.Begun) {
+		return !reply.open && !strings.HasSuffix(soFar, "`")
+	}
 	if reply.open || reply.fences == 0 || t.mayGoOn(reply) && mayLeadToCode(reply.tail) {
 		return false
 	}

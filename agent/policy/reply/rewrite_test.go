@@ -90,7 +90,6 @@ func TestUnusableRepliesAreRefused(t *testing.T) {
 		"second fence open":  {fence(add) + "```python\ndef helper(", reply.ErrCutOff},
 		"prose":              {"I cannot help with that.", reply.ErrNoCode},
 		"empty fence":        {fence(""), reply.ErrNoCode},
-		"a diff":             {"```diff\n-    return a - b\n+    return a + b\n```", reply.ErrNoCode},
 		"another function":   {fence("def plus(a, b):\n    return a + b\n"), reply.ErrNoMatch},
 		"nonsense":           {fence(")))\n\t'''\n"), reply.ErrNoMatch},
 		"same code":          {fence("def add(a,b):  # fixed\n  return a-b\n"), reply.ErrUnchanged},
