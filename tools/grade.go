@@ -45,12 +45,13 @@ func (box *Toolbox) weigh(ctx context.Context, now Situation, proposal domain.Ca
 		Code: now.Checkpoint, Tests: now.Tests, Blame: now.Blame, Location: cmp.Or(now.Location, &domain.Location{}),
 		Brief: true, Budget: budget, Progress: now.Progress,
 	}
+	engine := search.New(box.pool) // of its own, or a later search would offer this patch as a find
 	// If the search has the same small edit, its score and its rivals count.
 	if len(proposal.Edits) == 1 && patch.LineCount(proposal.Edits[0].New) == 1 {
-		_, _ = box.engine.Run(ctx, request)
+		_, _ = engine.Run(ctx, request)
 	}
 	request.Proposals, request.OnlyWeigh = []domain.Candidate{proposal}, true
-	found, err := box.engine.Run(ctx, request)
+	found, err := engine.Run(ctx, request)
 	for i := 0; err == nil && i < len(found.Survivors); i++ {
 		if slices.Equal(found.Survivors[i].Edits, proposal.Edits) {
 			return found, &found.Survivors[i]
