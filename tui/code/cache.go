@@ -4,11 +4,13 @@ package code
 
 import (
 	"path"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"patchpilot/tui/text"
+	"patchpilot/tui/ui"
 )
 
 // capacity is how many documents a Cache keeps.
@@ -17,7 +19,8 @@ const capacity = 64
 // Cache keeps the documents that have been shown. A model that has one passes on Init and Update.
 type Cache struct {
 	documents map[string]*Document
-	wanted    chan *chunk // those that the last frame drew plain
+	wanted    chan *chunk  // those that the last frame drew plain
+	keys      atomic.Int64 // pressed so far
 }
 
 // NewCache returns an empty cache.
@@ -37,7 +40,7 @@ func (c *Cache) Open(name, key, content string) *Document {
 	return c.documents[key]
 }
 
-// drawing is how long the lexer leaves the CPU to the frame that has asked for it.
+// drawing is how long the lexer leaves the CPU to the frame that has asked for it, and to the next key.
 const drawing = 10 * time.Millisecond
 
 type colouredMsg map[*chunk][]text.Line
@@ -47,7 +50,9 @@ func (c *Cache) Init() tea.Cmd {
 	wanted := c.wanted
 	return func() tea.Msg {
 		first := <-wanted
-		time.Sleep(drawing)
+		for keys := int64(-1); keys != c.keys.Load(); time.Sleep(drawing) {
+			keys = c.keys.Load()
+		}
 		coloured := colouredMsg{}
 		for _, part := range append(drain(wanted), first) {
 			coloured[part] = highlight(part.name, part.lines)
@@ -59,6 +64,9 @@ func (c *Cache) Init() tea.Cmd {
 // Update puts coloured lines into their documents, and waits for more. Any message leads to a new
 // frame, so it forgets what the last one wanted: what a held key scrolls past is never coloured.
 func (c *Cache) Update(msg tea.Msg) tea.Cmd {
+	if _, ok := msg.(ui.KeyPress); ok {
+		c.keys.Add(1)
+	}
 	for _, part := range drain(c.wanted) {
 		part.queued = false
 	}
