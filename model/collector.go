@@ -135,6 +135,6 @@ func (c *collector) crowdedOut() bool {
 	}
 	const preamble = 400 // bytes before which an answer has begun its code or its call
 	text := c.reply.Text
-	isProse := !strings.Contains(text[:min(len(text), preamble)], "```") && !strings.HasPrefix(text, "{")
+	isProse := len(text) >= preamble && !strings.Contains(text[:preamble], "```") && !strings.HasPrefix(text, "{")
 	return c.done && (isProse || Tokens(text) < c.request.MaxTokens/2)
 }
