@@ -9,8 +9,10 @@ import (
 	"patchpilot/tools/python"
 )
 
+// isCircular knows that newer Pythons take a top-level module that is half imported for one that shadows a library.
 func isCircular(message string) bool {
-	return strings.Contains(message, "circular import") || strings.Contains(message, "partially initialized")
+	return strings.Contains(message, "circular import") || strings.Contains(message, "partially initialized") ||
+		strings.Contains(message, "same name as a library")
 }
 
 // breakCycle puts off one of the imports that lead round in a circle, the last first.

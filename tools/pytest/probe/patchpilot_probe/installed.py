@@ -88,7 +88,7 @@ def exports(module: ModuleType, name: str) -> bool:
         return name in module.__all__
     origin, own = str(member(value, "__module__") or module.__name__), module.__name__
     gathers = "__path__" in vars(module) and origin.partition(".")[0] == own.partition(".")[0]
-    return gathers or origin.lstrip("_") == own
+    return gathers or origin.lstrip("_") == own or origin.startswith(own + ".")
 
 
 def places(owner: str, name: str) -> Iterator[list[str]]:
