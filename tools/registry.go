@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/samber/lo"
 )
 
 // Definition describes a tool to a model.
@@ -79,11 +80,16 @@ func Names() []string {
 	return names
 }
 
-// Definitions describes every tool.
+// workflowOnly holds arguments that only mislead a model.
+var workflowOnly = []string{"brief", "proposals"}
+
+// Definitions describes every tool to a model.
 func Definitions() []Definition {
 	definitions := make([]Definition, len(registry))
 	for i, t := range registry {
-		definitions[i] = Definition{t.name, t.description, must(json.Marshal(t.schema().Schema()))}
+		schema := *t.schema().Schema()
+		schema.Properties, schema.PropertyOrder = lo.OmitByKeys(schema.Properties, workflowOnly), lo.Without(schema.PropertyOrder, workflowOnly...)
+		definitions[i] = Definition{t.name, t.description, must(json.Marshal(&schema))}
 	}
 	return definitions
 }

@@ -80,11 +80,13 @@ func (f *finder) log(ctx context.Context, from, until string, most int) ([]git.C
 func (f *finder) scan(ctx context.Context, until string) (*git.Commit, []string, error) {
 	narrow := *f
 	narrow.states = map[string]state{}
-	narrow.paths = lo.Filter(f.paths, func(file string, _ int) bool {
-		return slices.ContainsFunc(f.failing, func(test string) bool {
-			return slices.ContainsFunc(f.coverage.Lines(test), func(place domain.Place) bool { return place.Path == file && !f.coverage.AtImport(place) })
-		})
-	})
+	ran := map[string]bool{}
+	for _, test := range f.failing {
+		for _, place := range f.coverage.Lines(test) {
+			ran[place.Path] = ran[place.Path] || !f.coverage.AtImport(place)
+		}
+	}
+	narrow.paths = lo.Filter(f.paths, func(file string, _ int) bool { return ran[file] })
 	if len(narrow.paths) == 0 {
 		return nil, nil, nil
 	}

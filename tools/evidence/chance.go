@@ -37,6 +37,8 @@ func passesByChance(f Facts) string {
 		return ""
 	}
 	switch standing := f.Candidate.Standing; {
+	case f.Candidate.Proposed && standing.Parts == 0:
+		return "It could not be tried beside any rival, so it may pass by chance."
 	case standing.Entangled && !f.AllPass:
 		return "Tests that run the same code still fail, so it may pass the others by luck."
 	case standing.Score < unusual:

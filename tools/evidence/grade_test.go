@@ -241,7 +241,7 @@ func TestAModelsPatchNeedsASecondSourceOrManyResults(t *testing.T) {
 		for result := range strings.FieldsSeq(c.results) {
 			fixed = append(fixed, domain.Test{Exception: "AssertionError", Message: "assert 0 == " + result})
 		}
-		found := &domain.Search{Survivors: []domain.Candidate{{Proposed: true, Edits: []domain.Edit{{}, {}}, Standing: domain.Standing{Score: 0.1, Seconded: c.seconded}}}}
+		found := &domain.Search{Survivors: []domain.Candidate{{Proposed: true, Edits: []domain.Edit{{}, {}}, Standing: domain.Standing{Score: 0.1, Parts: 1, Seconded: c.seconded}}}}
 		if got := evidence.Grade(evidence.Facts{Fixed: fixed, Search: found, Candidate: &found.Survivors[0]}); got.Strength != c.want {
 			t.Errorf("%+v: got %+v", c, got)
 		}

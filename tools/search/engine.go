@@ -109,6 +109,10 @@ func (e *Engine) Run(ctx context.Context, request Request) (*domain.Search, erro
 	if err := r.search(ctx, result); err != nil {
 		return nil, err
 	}
+	// Outside the budget, since a patch without its rivals would look surer than it is.
+	if err := r.addMutants(ctx); err != nil {
+		return nil, err
+	}
 	result.Tried = r.progress.tried
 	return result, r.rankRivals(ctx, result)
 }

@@ -57,7 +57,7 @@ func (r *run) screenProposals(ctx context.Context, result *domain.Search) error 
 			}
 		}
 	}
-	return r.addMutants(ctx)
+	return nil
 }
 
 func proposed(candidate domain.Candidate) *survivor {

@@ -127,9 +127,6 @@ func nativeTools() []model.Tool {
 	return all
 }
 
-// workflowOnly holds arguments that only mislead a model.
-var workflowOnly = []string{"brief", "proposals"}
-
 func toolList() string {
 	var out strings.Builder
 	for _, definition := range tools.Definitions() {
@@ -137,9 +134,6 @@ func toolList() string {
 		_ = json.Unmarshal(definition.Schema, &schema) // it was written from this type
 		var names []string
 		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
-			if slices.Contains(workflowOnly, name) {
-				continue
-			}
 			if !slices.Contains(schema.Required, name) {
 				name += "?"
 			}

@@ -46,7 +46,7 @@ func (s *Builder) HasSuspects() bool { return len(s.suspects()) > 0 }
 // Repair returns the prompt for an attempt, counted from 0, in a builder that has suspects. A
 // complaint says what was wrong with the previous reply.
 func (s *Builder) Repair(attempt int, complaint error) Repair {
-	// A diff costs half the tokens of a function, but a small model cannot write new logic as one.
+	// A diff costs a quarter of the tokens of a function, but a small model cannot write new logic as one.
 	turn, asDiff := attempt/2, attempt%2 == 1
 	pages := s.pages()
 	number, fresh := schedule(turn, len(pages))
