@@ -31,7 +31,8 @@ type Clues struct {
 	Inputs           map[string]bool // their strings and the words of those, in lower case
 	Strings, Numbers []string        // their first literals, and the strings of their messages
 	Expected         []Expected
-	AboutMessage     bool // one may be unhappy with the words of an exception
+	Warning          string // words that a warning which they wait for must have
+	AboutMessage     bool   // one may be unhappy with the words of an exception
 
 	// Of the first test: its file and the statement on which it failed, each nil if it is not known.
 	Module    *python.Module

@@ -96,10 +96,11 @@ func (c *Clues) readLiteral(n *python.Node) {
 	}
 }
 
-// readExpectation knows pytest.raises, assertRaises and their relatives by name.
+// readExpectation knows pytest.raises, pytest.warns, assertRaises and their relatives by name.
 func (c *Clues) readExpectation(n *python.Node) {
 	name, arguments := strings.ToLower(n.LastName()), n.List("args")
-	if !n.Is(python.Call) || !strings.Contains(name, "raises") || len(arguments) == 0 {
+	warns := strings.Contains(name, "warns") || name == "deprecated_call"
+	if !n.Is(python.Call) || !warns && (!strings.Contains(name, "raises") || len(arguments) == 0) {
 		return
 	}
 	var pattern *python.Node
@@ -114,6 +115,10 @@ func (c *Clues) readExpectation(n *python.Node) {
 	message := plainText(pattern.Attr("value"))
 	if pattern.Is(python.Call) { // re.escape
 		message = pattern.Child("args").Attr("value")
+	}
+	if warns {
+		c.Warning = message
+		return
 	}
 	class := arguments[0]
 	if class.Is(python.Tuple) {

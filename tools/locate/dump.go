@@ -7,8 +7,8 @@ import (
 	"patchpilot/tools/domain"
 )
 
-// dumpedLine is a line of Locate's dump. It is described in docs/search.md.
-type dumpedLine struct {
+// DumpedLine is a line of Locate's dump. It is described in docs/search.md.
+type DumpedLine struct {
 	Kind     string `json:"kind"`
 	Revision string `json:"revision"`
 	domain.Frame
@@ -18,7 +18,7 @@ type dumpedLine struct {
 
 func dumpLines(dump io.Writer, revision string, lines []domain.Suspect, found suspects) {
 	for _, line := range lines {
-		record := dumpedLine{Kind: "line", Revision: revision, Frame: line.Frame, Features: found[line.Place].features.Map(), Score: line.Score}
+		record := DumpedLine{Kind: "line", Revision: revision, Frame: line.Frame, Features: found[line.Place].features.Map(), Score: line.Score}
 		_ = json.NewEncoder(dump).Encode(record) // the writer's owner reports its errors
 	}
 }

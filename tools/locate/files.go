@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -17,17 +18,23 @@ import (
 // that may be edited.
 type files struct {
 	*python.Resolver
-	canEdit func(path string) bool
-	reads   map[*python.Module]map[int][]*python.Node
+	canEdit  func(path string) bool
+	mentions func(path, words string) bool // without parsing the file
+	stems    map[*python.Node]stemSet      // of functions
+	reads    map[*python.Module]map[int][]*python.Node
 }
 
 func newFiles(ctx context.Context, code source.Code) *files {
-	f := &files{reads: map[*python.Module]map[int][]*python.Node{}}
+	f := &files{stems: map[*python.Node]stemSet{}, reads: map[*python.Module]map[int][]*python.Node{}}
 	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool {
 		return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil
 	})
 	editable := lo.Keyify(paths)
 	f.canEdit = func(path string) bool { return lo.HasKey(editable, path) }
+	f.mentions = func(path, words string) bool {
+		data, _ := code.Read(path) // one that cannot be read holds no suspect
+		return bytes.Contains(data, []byte(words)) && f.Module(path) != nil
+	}
 	f.Resolver = python.NewResolver(paths, func(path string) *python.File {
 		file, _ := code.File(ctx, path) // one that cannot be read holds no suspect
 		return file

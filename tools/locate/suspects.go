@@ -56,13 +56,16 @@ func (s suspects) top() suspect {
 	return s[s.sorted()[0]]
 }
 
+// Scaling is the feature that makes scores relative. Its factor is 1/e by definition, so it is never fitted.
+const Scaling = "line/best-of-test"
+
 // merge scores a line by the test that suspects it most, and a little by all the others. Scores are
 // taken relative to each test's best, so that a bug which fails one test is not buried under another
 // that fails many.
 func merge(byTest []suspects) suspects {
 	merged, total := suspects{}, map[domain.Place]float64{}
 	for _, own := range byTest {
-		relative := rank.Log("line/best-of-test", own.top().score)
+		relative := rank.Log(Scaling, own.top().score)
 		for place, found := range own {
 			found = found.with(relative)
 			merged.raise(place, found)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"patchpilot/tools/domain"
+	"patchpilot/tools/failure"
 	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
@@ -25,9 +27,26 @@ func (t *testRanking) scoreNamedInMessage() {
 			t.scoreModule(t.files.Import(name), named)
 		}
 	}
+	if absent, _ := failure.ReadAbsence(t.test.Message); absent.Keyword {
+		t.scoreCallee(absent.Callee, named.derive("the error says that this function lacks a parameter"))
+	}
 	if len(t.found) > 0 {
 		for name := range t.clues.Touched {
 			t.scoreClass(name, top.derive("the failing statement uses this class", rank.Is("line/class-used")))
+		}
+	}
+}
+
+// scoreCallee finds a function by its name, since a call that is refused runs none of it.
+func (t *testRanking) scoreCallee(qualified string, found suspect) {
+	for _, path := range t.coverage.Imported() {
+		if !t.files.canEdit(path) || !t.files.mentions(path, "def "+python.LastPart(qualified)+"(") {
+			continue
+		}
+		for _, n := range t.files.Module(path).Statements {
+			if n.IsFunction() && strings.HasSuffix("."+n.QualifiedName(), "."+qualified) {
+				t.found.raise(domain.Place{Path: path, Line: n.Line}, found)
+			}
 		}
 	}
 }

@@ -22,6 +22,7 @@ import (
 type benchCommand struct {
 	Mine   benchMineCommand   `cmd:"" help:"Make tasks of the bugs that a repository's commits have fixed."`
 	Run    benchRunCommand    `cmd:"" help:"Measure repairs on suites of tasks."`
+	Fit    benchFitCommand    `cmd:"" help:"Measure how well faulty lines are ranked, and fit the weights to tasks with known fixes."`
 	Report benchReportCommand `cmd:"" help:"Merge benchmark results and report on them."`
 }
 

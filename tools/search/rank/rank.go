@@ -3,6 +3,7 @@
 package rank
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -21,8 +22,8 @@ type Weights struct {
 
 // Ranker scores features. It is safe for concurrent use.
 type Ranker struct {
-	logs     map[string]float64
-	ceilings map[string]float64
+	logs    map[string]float64
+	weights Weights
 }
 
 //go:embed weights.json
@@ -43,7 +44,7 @@ func Parse(data []byte) (*Ranker, error) {
 	if err := json.Unmarshal(data, &weights); err != nil {
 		return nil, fmt.Errorf("reading weights: %w", err)
 	}
-	r := &Ranker{logs: make(map[string]float64, len(weights.Factors)), ceilings: weights.Ceilings}
+	r := &Ranker{logs: make(map[string]float64, len(weights.Factors)), weights: weights}
 	for name, factor := range weights.Factors {
 		if factor <= 0 {
 			return nil, fmt.Errorf("reading weights: the factor of %q must be above 0", name)
@@ -51,6 +52,19 @@ func Parse(data []byte) (*Ranker, error) {
 		r.logs[name] = math.Log(factor)
 	}
 	return r, nil
+}
+
+// Weights returns what the ranker was made from.
+func (r *Ranker) Weights() Weights { return r.weights }
+
+// JSON spells a weights file.
+func (w Weights) JSON() []byte {
+	var file bytes.Buffer
+	encoder := json.NewEncoder(&file)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(w) // it holds only numbers that were read as JSON, or are finite
+	return file.Bytes()
 }
 
 // Score multiplies the factors of the features, each raised to its value.
@@ -78,7 +92,7 @@ func (r *Ranker) Best(a, b Features) Features {
 
 // Ceiling returns that of a template, or infinity if it has none.
 func (r *Ranker) Ceiling(template string) float64 {
-	if ceiling, ok := r.ceilings[template]; ok {
+	if ceiling, ok := r.weights.Ceilings[template]; ok {
 		return ceiling
 	}
 	return math.Inf(1)

@@ -187,7 +187,7 @@ var standardOptions = map[string][]string{
 	"enumerate": {"start=1"}, "round": {"2", "1"}, "int": {"16", "2"}, "next": {"None"}, "getattr": {"None"},
 	"get": {"0", "[]", `""`, "{}"}, "pop": {"0", "None"}, "range": {"-1", "2"}, "popitem": {"last=False"}, "zip": {"strict=True"},
 	"dumps": {"sort_keys=True", "ensure_ascii=False"}, "open": {`encoding="utf-8"`}, "decode": {`errors="replace"`},
-	"makedirs": {"exist_ok=True"}, "mkdir": {"exist_ok=True", "parents=True"},
+	"lru_cache": {"typed=True"}, "makedirs": {"exist_ok=True"}, "mkdir": {"exist_ok=True", "parents=True"},
 }
 
 func addOption(s site, n *python.Node) {

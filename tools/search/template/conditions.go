@@ -114,7 +114,7 @@ func (s site) conditions(n *python.Node) []term {
 	for _, other := range s.nearby(n, func(other *python.Node) bool { return isValue(other) && isCondition(other) }) {
 		found = append(found, other.with(is("test/nearby")), not(other).with(is("test/nearby-inverted"), other.features))
 	}
-	return found
+	return append(found, s.idiomaticTests(n)...)
 }
 
 // subjects are what a test at a node may be about: what the node itself reads, then the other variables.

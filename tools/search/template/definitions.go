@@ -96,6 +96,9 @@ func changeDecorator(s site) {
 			decorate("@functools."+wrapped, is("decorator/wraps"))
 		} else if s.knows("wraps") {
 			decorate("@"+wrapped, is("decorator/wraps"))
+		} else {
+			above := insert(patch.LineStart(s.Text, function.Start), s.block(function, "@"+wrapped)+"\n")
+			s.offerAll("add a decorator", []Splice{s.importFrom("functools", "wraps"), above}, is("decorator/wraps"))
 		}
 	case !function.Parent.Is(python.ClassDef):
 	case first == "cls":

@@ -138,3 +138,21 @@ func changeRaised(s site) {
 		}
 	}
 }
+
+// changeCause chains an exception to the one that is being handled, or hides that one.
+func changeCause(s site) {
+	n, handler := s.statement, s.statement.Enclosing(python.ExceptHandler)
+	asked := s.clues.Use("__cause__") || s.clues.Use("__context__") || s.clues.Use("__suppress_context__")
+	if !n.Is(python.Raise) || n.Child("exc") == nil || handler == nil || !asked {
+		return
+	}
+	_, end := s.span(n.Child("exc"))
+	from := func(cause string) Splice { return replacing(end, n.End, " from "+cause) }
+	s.offer("hide the first exception", from("None"))
+	if name := handler.Attr("name"); name != "" {
+		s.offer("chain the exceptions", from(name))
+	} else if caught := handler.Child("type"); caught != nil {
+		_, end := s.span(caught)
+		s.offerAll("chain the exceptions", []Splice{insert(end, " as error"), from("error")})
+	}
+}

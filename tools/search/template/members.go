@@ -2,6 +2,7 @@ package template
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -94,6 +95,32 @@ func useListAsQueue(a *adviser) {
 			w.link(absent.Name, form.method)
 			w.add(u.module, replacing(end-len(absent.Name), end+1, form.method+"("+form.index))
 			a.offer("work at the front of the list", w)
+		}
+	}
+}
+
+// addClassConstant gives an enum, or a class of constants, the member that it lacks, in the style of the last.
+func addClassConstant(s site) {
+	class := s.statement
+	last, _, found := lo.FindLastIndexOf(class.List("body"), func(n *python.Node) bool { return n.Is(python.Assign) && isConstantName(assigned(n).Attr("id")) })
+	if !class.Is(python.ClassDef) || !found || !s.standsAlone(last) {
+		return
+	}
+	for _, name := range s.clues.Missing {
+		if !isConstantName(name) || !s.clues.Say("'"+class.Attr("name")+"' has no attribute '"+name+"'") {
+			continue
+		}
+		add := func(value string, more ...features) {
+			s.offer("add a missing constant", s.after(last, name+" = "+value), more...)
+		}
+		value := last.Child("value")
+		if value.LastName() == "auto" {
+			add(s.Source(value))
+		} else if isString(value) {
+			spelt := either(isConstantName(value.Attr("value")), name, strings.ToLower(name))
+			for i, separator := range []string{"_", " ", "-"} {
+				add(s.literal(strings.ReplaceAll(spelt, "_", separator)), position(float64(i)))
+			}
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 // changeVariable puts a variable in the place of another, of a constant or of a whole expression.
 func changeVariable(s site, n *python.Node) {
 	stored := n.Attr("ctx") == "Store" && n.Is(python.Name, python.Attribute, python.Subscript) && !n.Parent.Is(python.For, python.Comprehension)
-	if !isValue(n) && !stored && !isReceiver(n) || slices.Contains(s.imported, n.Attr("id")) && n.Parent.Is(python.Attribute) {
+	if !isValue(n) && !stored && !isReceiver(n) || slices.Contains(s.imported, n.Attr("id")) && n.Parent.Is(python.Attribute) && !s.mistyped {
 		return
 	}
 	const idea = "use another variable"

@@ -72,7 +72,7 @@ func changeMatching(s site, n *python.Node) {
 	if !n.Is(python.Call) || n.Child("func").Child("value").Attr("id") != "re" || !slices.Contains(patternFunctions, n.LastName()) {
 		return
 	}
-	for _, flag := range []string{"re.IGNORECASE", "re.MULTILINE", "re.DOTALL"} {
+	for _, flag := range []string{"re.IGNORECASE", "re.MULTILINE", "re.DOTALL", "re.ASCII"} {
 		listed := items(n)
 		if len(listed) > 0 && strings.HasPrefix(s.Source(valueOf(listed[len(listed)-1])), "re.") {
 			s.offer("match with a flag", insert(listed[len(listed)-1].End, " | "+flag), s.variant(flag))

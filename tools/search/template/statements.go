@@ -24,6 +24,10 @@ func deleteStatement(s site) {
 		lines.Text = patch.Reindent(s.Text[s.lines(body[0]).Start:lines.End], s.indent(body[0]), s.indent(n))
 		s.offer("do it unconditionally", lines, is("delete/condition"))
 	}
+	if body := n.List("body"); n.Is(python.Try) && n.Child("orelse") == nil && n.Child("finalbody") == nil && s.standsAlone(body[0]) {
+		lines.Text = patch.Reindent(s.Text[s.lines(body[0]).Start:s.lines(body[len(body)-1]).End], s.indent(body[0]), s.indent(n))
+		s.offer("let the error out", lines, is("delete/handlers"), when(len(s.clues.Expected) > 0, "delete/error-wanted"))
+	}
 }
 
 const farthestMove = 4

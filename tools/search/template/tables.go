@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
@@ -50,24 +52,46 @@ func addEntry(s site, n *python.Node) {
 	}
 }
 
-// addType lets isinstance accept one more type, or another.
+var builtinTypes = strings.Fields("tuple list float int str bytes set dict bool bytearray frozenset")
+
+// addType lets isinstance, or a tuple of types, accept one more type, or another.
 func addType(s site, n *python.Node) {
-	if n.Parent.LastName() != "isinstance" || n.Field != "args" || n.Sibling(-1) == nil {
+	listed := n.Is(python.Tuple) && n.Field != "slice" && slices.ContainsFunc(items(n), func(item *python.Node) bool { return slices.Contains(builtinTypes, item.Attr("id")) })
+	if !listed && (n.Parent.LastName() != "isinstance" || n.Field != "args" || n.Sibling(-1) == nil) {
 		return
 	}
-	classes := strings.Fields("tuple list float int str bytes set dict bool bytearray frozenset")
+	for _, class := range slices.Concat(builtinTypes, s.namedTypes(n)) {
+		if hasWord(s.Source(n), class) {
+			continue
+		}
+		var imports []Splice
+		if !s.knows(class) {
+			splice, _ := s.importOf(class)
+			imports = append(imports, splice)
+		}
+		named := when(s.clues.Say(class) || s.clues.Use(class), "type/named")
+		s.offerAll("accept one more type", append(imports, over(n, "("+strings.Trim(s.Source(n), "(),")+", "+class+")")), named)
+		if !listed || n.Parent.LastName() == "isinstance" {
+			s.offerAll("test for another type", append(imports, s.put(n, atom(class))), named, is("type/replaced"))
+		}
+	}
+}
+
+// namedTypes are the classes that the tests speak of: the file's own, those that it imports, and the
+// standard library's neighbours of those in a node.
+func (s site) namedTypes(n *python.Node) (classes []string) {
 	for _, definition := range s.definitions {
-		if name := definition.Attr("name"); definition.Is(python.ClassDef) && (s.clues.Use(name) || s.clues.Say(name)) {
-			classes = append(classes, name)
+		if definition.Is(python.ClassDef) {
+			classes = append(classes, definition.Attr("name"))
 		}
 	}
-	for _, class := range classes {
-		if !hasWord(s.Source(n), class) {
-			named := when(s.clues.Say(class) || s.clues.Use(class), "type/named")
-			s.offer("accept one more type", over(n, "("+strings.Trim(s.Source(n), "(),")+", "+class+")"), named)
-			s.replace(n, atom(class), "test for another type", named, is("type/replaced"))
+	classes = append(classes, lo.Filter(s.imported, func(name string, _ int) bool { return isConstantName(name[:1]) && !isConstantName(name) })...)
+	for _, group := range standardNames {
+		if slices.ContainsFunc(group[1:], func(name string) bool { return mentions(n, name) }) {
+			classes = append(classes, group[1:]...)
 		}
 	}
+	return lo.Filter(classes, func(name string, _ int) bool { return s.clues.Use(name) || s.clues.Say(name) })
 }
 
 // addMember adds to a list of a module's or an enum's members one more of them.

@@ -52,6 +52,7 @@ var statementTemplates = []template[func(site)]{
 	{"import", addImport}, {"import-name", correctImport}, {"define", defineMissing}, {"outer", declareOuter},
 	{"signature", addParameter}, {"fresh-default", freshDefault}, {"decorator", changeDecorator},
 	{"special-method", addSpecialMethod}, {"own-collection", ownCollection},
+	{"parameter", acceptKeyword}, {"warn", addWarning}, {"cause", changeCause}, {"class-constant", addClassConstant},
 }
 
 var nodeTemplates = []template[func(site, *python.Node)]{
@@ -79,16 +80,17 @@ var nodeTemplates = []template[func(site, *python.Node)]{
 type Project struct {
 	// templates starts as statementTemplates. One that needs more material than the source and the
 	// failure is appended as a closure over it.
-	templates []template[func(site)]
-	ranker    *rank.Ranker // only to leave out what is too unlikely
-	resolver  *python.Resolver
-	clues     *failure.Clues
-	lines     []domain.Suspect   // for the values that were seen on them
-	suspect   []*python.Module   // the files that were added
-	modules   map[string]*module // the same, by path
-	sources   iter.Seq2[string, string]
-	words     []string          // every attribute and definition in sources, once needed
-	homes     map[string]string // the files that define names, as far as asked
+	templates    []template[func(site)]
+	ranker       *rank.Ranker // only to leave out what is too unlikely
+	resolver     *python.Resolver
+	clues        *failure.Clues
+	lines        []domain.Suspect   // for the values that were seen on them
+	suspect      []*python.Module   // the files that were added
+	modules      map[string]*module // the same, by path
+	sources      iter.Seq2[string, string]
+	words        []string            // every attribute and definition in sources, once needed
+	idiomsByName map[string][]*idiom // once needed
+	homes        map[string]string   // the files that define names, as far as asked
 }
 
 // NewProject returns a project with no file yet. Sources yields the path and text of all its Python

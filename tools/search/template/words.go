@@ -20,7 +20,7 @@ var standardNames = python.WordGroups(`collections defaultdict deque Counter Ord
 	itertools chain islice product permutations combinations groupby accumulate zip_longest takewhile dropwhile count cycle repeat tee starmap,
 	functools reduce partial wraps lru_cache cache cached_property total_ordering cmp_to_key,
 	typing Any Optional Union Callable Iterable Iterator Sequence Mapping List Dict Set Tuple TypeVar Generic NamedTuple Protocol Literal cast,
-	dataclasses dataclass field asdict replace, datetime datetime date timedelta timezone, pathlib Path, decimal Decimal ROUND_HALF_UP InvalidOperation,
+	dataclasses dataclass field asdict replace, datetime datetime date time timedelta timezone, pathlib Path, decimal Decimal ROUND_HALF_UP InvalidOperation,
 	fractions Fraction, enum Enum IntEnum auto, abc ABC abstractmethod, copy copy deepcopy, contextlib contextmanager suppress,
 	math sqrt floor ceil gcd log exp pi inf isclose isnan prod, heapq heappush heappop heapify nlargest nsmallest,
 	bisect bisect_left bisect_right insort, operator itemgetter attrgetter, io StringIO BytesIO, statistics mean median,
