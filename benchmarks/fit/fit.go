@@ -17,9 +17,9 @@ const (
 	// fitted scores stay on the scale that the search expects.
 	sharpness = 4
 	// stiffness pulls each weight towards where it started, so that a rare feature stays there.
-	stiffness = 40
+	stiffness = 100
 	// besideTheFix is the credit for a line of a faulty function that the fix left alone.
-	besideTheFix = 0.1
+	besideTheFix = 0.3
 	// leastBugs must show a feature before its weight moves.
 	leastBugs = 10
 )

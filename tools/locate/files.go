@@ -20,12 +20,11 @@ type files struct {
 	*python.Resolver
 	canEdit  func(path string) bool
 	mentions func(path, words string) bool // without parsing the file
-	stems    map[*python.Node]stemSet      // of functions
 	reads    map[*python.Module]map[int][]*python.Node
 }
 
 func newFiles(ctx context.Context, code source.Code) *files {
-	f := &files{stems: map[*python.Node]stemSet{}, reads: map[*python.Module]map[int][]*python.Node{}}
+	f := &files{reads: map[*python.Module]map[int][]*python.Node{}}
 	paths := slices.DeleteFunc(slices.Clone(code.Files()), func(path string) bool {
 		return !strings.HasSuffix(path, ".py") || code.Workspace.CanEdit(path) != nil
 	})

@@ -1,15 +1,10 @@
 package locate
 
 import (
-	"path"
 	"slices"
-	"strings"
-
-	"github.com/samber/lo"
 
 	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
-	"patchpilot/tools/pytest"
 	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
@@ -72,23 +67,13 @@ func (t *testRanking) visits() (visits []visit, topOchiai float64) {
 func (t *testRanking) scoreLinesRun() {
 	visits, topOchiai := t.visits()
 	began, ended := t.failingSteps()
-	title := t.vocabularyOf(visits, t.clues.Title)
-	source := t.vocabularyOf(visits, lo.Keys(t.clues.Names), lo.Keys(t.clues.Inputs), []string{t.test.Message})
 	for _, v := range visits {
 		shared, reason := t.functionFeatures(v)
-		shared = shared.Plus(t.testersOf(v), shapeOf(v),
-			rank.Value("line/function-shares-title", title.score(t.files.stemsOf(v))), rank.Value("line/function-shares-words", source.score(t.files.stemsOf(v))))
 		var best suspect
 		for _, place := range v.lines {
 			step := t.coverage.LastStep(t.test.ID, place)
-			statement := v.function.StatementAt(place.Line)
-			own := t.files.stemsOn(v.module, place.Line)
 			found := suspect{features: shared, why: t.whoRuns(place) + reason, test: t.test.ID}.with(
 				rank.Value("line/ochiai", t.ochiai(place)/topOchiai),
-				rank.Log("line/log-ochiai", t.ochiai(place)/topOchiai),
-				rank.When(t.passes[place.Path][place.Line] == 0, "line/only-failing"),
-				rank.Value("line/shares-title", title.score(own)), rank.Value("line/shares-words", source.score(own)),
-				rank.When(statement.Is(python.If, python.While), "line/condition"), rank.When(statement.Is(python.Return), "line/return"),
 				rank.When(step > began, "line/during-failing-statement"),
 				rank.Value("line/recency", float64(step)/float64(max(ended, step, 1))))
 			t.found.raise(place, found)
@@ -140,25 +125,8 @@ func (t *testRanking) functionFeatures(v visit) (features rank.Features, reason 
 	}
 	return features.Plus(
 		rank.Log("line/function-size", float64(min(len(v.lines), substantialLines))),
-		rank.Value("line/file-like-suite", python.WordOverlap(strings.TrimSuffix(path.Base(v.module.Path), ".py"), slices.Concat(c.Suite, c.Title))),
 		rank.Value("line/like-suite", max(python.WordOverlap(name, c.Suite), python.WordOverlap(class, slices.Concat(c.Suite, c.Title)))),
 	), reason
-}
-
-// testersOf knows that a function which mostly the failing test's neighbours run is what they are about,
-// however many they are.
-func (t *testRanking) testersOf(v visit) rank.Features {
-	byFile := t.runners(v)
-	own, all := float64(byFile[pytest.FileOf(t.test.ID)]), float64(lo.Sum(lo.Values(byFile)))
-	return rank.Join(rank.Value("line/tested-beside", (own+1)/(all+1)), rank.When(all == 0, "line/function-only-failing"))
-}
-
-func shapeOf(v visit) rank.Features {
-	statements := lo.CountBy(slices.Collect(v.function.All()), (*python.Node).IsStatement)
-	name := v.function.Attr("name")
-	return rank.Join(
-		rank.Log("line/function-statements", float64(statements)),
-		rank.When(strings.HasSuffix(name, "__") && name != "__init__", "line/special-method"), rank.When(name == "__init__", "line/constructor"))
 }
 
 // calledAs returns the name by which a test would use a function: a class's, for its special methods.

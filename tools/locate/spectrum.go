@@ -1,16 +1,11 @@
 package locate
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/samber/lo"
-
 	"patchpilot/tools/domain"
-	"patchpilot/tools/pytest"
 	"patchpilot/tools/pytest/warm"
-	"patchpilot/tools/python"
 )
 
 // spectrum counts the failing and the passing tests that run each line.
@@ -18,15 +13,14 @@ type spectrum struct {
 	coverage *warm.Coverage
 	failing  int
 	failures map[domain.Place]int
-	passes   map[string]map[int]int          // by path and line
-	byFile   map[*python.Node]map[string]int // for each function, how many passing tests of each file run it
-	untraced int                             // passing tests that were not followed to their end
+	passes   map[string]map[int]int // by path and line
+	untraced int                    // passing tests that were not followed to their end
 }
 
 func newSpectrum(coverage *warm.Coverage, failing []domain.Test) *spectrum {
 	s := &spectrum{
 		coverage: coverage, failing: len(failing), untraced: len(coverage.Unknown()),
-		byFile: map[*python.Node]map[string]int{}, failures: map[domain.Place]int{}, passes: map[string]map[int]int{},
+		failures: map[domain.Place]int{}, passes: map[string]map[int]int{},
 	}
 	for _, test := range failing {
 		for _, place := range coverage.Lines(test.ID) {
@@ -43,13 +37,6 @@ func newSpectrum(coverage *warm.Coverage, failing []domain.Test) *spectrum {
 func (s *spectrum) ochiai(place domain.Place) float64 {
 	failures := float64(s.failures[place])
 	return failures / math.Sqrt(float64(s.failing)*(failures+float64(s.passes[place.Path][place.Line])))
-}
-
-func (s *spectrum) runners(v visit) map[string]int {
-	if s.byFile[v.function] == nil {
-		s.byFile[v.function] = lo.CountValuesBy(s.coverage.Tests(v.module.Path, cmp.Or(v.function.Child("body"), v.function).FirstLine(), v.function.EndLine), pytest.FileOf)
-	}
-	return s.byFile[v.function]
 }
 
 // whoRuns does not take a test that was not traced for one that misses the line.
