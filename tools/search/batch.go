@@ -18,7 +18,7 @@ const (
 	mostPatience                = 3
 
 	// Another try is dearer than the first, and less likely to pay.
-	patienceDelay, thoroughDelay = 12, 30
+	patienceDelay, afreshDelay, thoroughDelay = 12, 15, 30
 )
 
 // attempt is a candidate on its way through the tests.
@@ -85,7 +85,7 @@ func (q *queue) takeBack(batches []*batch) {
 	for _, b := range batches {
 		_ = b.wait()
 		for _, a := range b.attempts {
-			if a.patience > 0 || a.thorough {
+			if a.patience > 0 || a.thorough || a.afresh {
 				q.retry(a.candidate)
 			} else {
 				unseen = append(unseen, a.candidate)
@@ -170,6 +170,11 @@ func (r *run) record(ctx context.Context, q *queue, a *attempt) error {
 	r.progress.tried++
 
 	again := a.candidate
+	if a.result.Hasty && !a.result.Invalid && !a.survives() && !a.thorough && a.patience == 0 {
+		afresh := again
+		afresh.afresh, afresh.delay = true, again.delay*afreshDelay
+		q.retry(afresh)
+	}
 	switch {
 	case a.result.Exhausted && a.result.Broke == "" && a.patience < mostPatience:
 		again.patience++

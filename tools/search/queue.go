@@ -39,6 +39,7 @@ type candidate struct {
 
 	delay    float64 // divides the score, for a try that is dear or is not the first
 	patience int
+	afresh   bool // the project is imported anew for it, where its function ran at import
 	thorough bool // it is run on every failing test, not only the first
 }
 

@@ -38,7 +38,9 @@ func (r *run) threshold() threshold {
 // screen puts attempts through rounds, each dearer and for fewer: their first tests, the quick passing
 // tests that run their lines, and then all the rest. It runs beside the search's own goroutine.
 func (r *run) screen(ctx context.Context, in *queue, attempts []*attempt, least threshold) error {
-	results, err := r.try(ctx, attempts, func(a *attempt) warm.Trial { return warm.Trial{Failing: a.first, All: a.thorough} })
+	results, err := r.try(ctx, attempts, func(a *attempt) warm.Trial {
+		return warm.Trial{Failing: a.first, All: a.thorough, Hasty: a.site.reached && !a.afresh}
+	})
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	mostFiles = 16
 
-	// Code that runs at import costs an import for each candidate, so its fixes wait for likelier ones.
+	// Code that runs only at import costs an import for each candidate, so its fixes wait for likelier ones.
 	importDelay = 5
 )
 
@@ -24,6 +24,7 @@ type site struct {
 	features  rank.Features
 	score     float64  // of those, up to 1
 	delay     float64  // divides the score of its candidates in the order of the search
+	reached   bool     // a failing test runs it, in a function; so an edit shows there without a new import
 	skipped   bool     // no failing test ran it, so only moving it can help
 	failing   []string // once needed: the tests that a fix here must begin with
 }
@@ -60,6 +61,10 @@ func (r *run) sitesOn(v *variant, lines []suspicion) *siteList {
 	for _, module := range list.modules {
 		list.addSetUp(module, ranAtImport)
 	}
+	for _, s := range list.sites {
+		s.reached = s.statement != nil && s.statement.EnclosingFunction() != nil &&
+			(v.base != nil || r.suite.anyReaches(r.suite.failing, extent{s.Path, s.Line, s.statement.EndLine}))
+	}
 	list.sort(ranAtImport)
 	return list
 }
@@ -67,7 +72,7 @@ func (r *run) sitesOn(v *variant, lines []suspicion) *siteList {
 func (l *siteList) sort(ranAtImport func(domain.Place) bool) {
 	for _, s := range l.sites {
 		s.delay = 1
-		if s.statement != nil && (s.statement.EnclosingFunction() == nil || ranAtImport(s.Place)) {
+		if s.statement != nil && (s.statement.EnclosingFunction() == nil || ranAtImport(s.Place) && !s.reached) {
 			s.delay = importDelay
 		}
 	}

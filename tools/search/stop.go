@@ -65,8 +65,7 @@ func (rule *stopRule) isUnlikely() bool {
 	if rule.Brief {
 		return frontier < evidence.LeastScore(domain.Moderate) || spent > leastTime && frontier < evidence.LeastScore(domain.Strong)
 	}
-	return spent > leastTime && frontier < min(evidence.LeastScore(rule.MinEvidence), evidence.LeastScore(domain.Moderate)) ||
-		spent > 2*leastTime && frontier < evidence.LeastScore(rule.MinEvidence)
+	return spent > leastTime && frontier < evidence.LeastScore(rule.MinEvidence)
 }
 
 // hasOutlasted reports whether enough has been tried since a find that nothing better is likely.

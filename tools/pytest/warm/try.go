@@ -14,6 +14,7 @@ type Trial struct {
 	Passing  []string      // run only if a failing test was fixed, cheapest first, until one breaks
 	All      bool          // go on with Failing after one that still fails
 	Patience int           // multiplies the steps that a test may take by ten to this power
+	Hasty    bool          // a function that ran at import is swapped all the same, though what it made then stays as it is
 	Explain  bool          // at the cost of an import, put the values of a failed assertion in the message
 }
 
@@ -23,6 +24,7 @@ type Result struct {
 	Imported  []string // files in Failing that can now be collected, but hold a test that fails
 	Broke     string
 	Exhausted bool   // a test was cut short; it might pass with more patience
+	Hasty     bool   // the trial was, and that saved an import; so it may end otherwise without haste
 	Invalid   bool   // the edits do not apply, or do not compile
 	Line      int    // at which the first test that failed did so, in its outermost project frame; 0 if unknown
 	Message   string // why the first test that failed did so, or why the edits are invalid
@@ -38,9 +40,12 @@ func (p *Pool) Try(ctx context.Context, trials []Trial) ([]Result, error) {
 func (l *lease) try(ctx context.Context, trials []Trial) ([]Result, error) {
 	coverage := l.revision.coverage.Load()
 	jobs := make([]job, len(trials))
-	share := true
+	share, hasty := true, make([]bool, len(trials))
 	for i, trial := range trials {
 		jobs[i] = job{variant: l.variant(ctx, trial.Edits), run: run{All: trial.All, Explain: trial.Explain}}
+		if hasty[i] = trial.Hasty && jobs[i].variant.way == byGraft; hasty[i] {
+			jobs[i].variant.way = bySwap
+		}
 		for _, test := range trial.Failing {
 			jobs[i].Checks = append(jobs[i].Checks, coverage.checksOf(test, trial.Patience)...)
 		}
@@ -59,6 +64,7 @@ func (l *lease) try(ctx context.Context, trials []Trial) ([]Result, error) {
 	var contenders []contender
 	for i, trial := range trials {
 		results[i] = judge(jobs[i].Checks, ran[i])
+		results[i].Hasty = hasty[i] && jobs[i].way == bySwap
 		if len(trial.Edits) > 0 {
 			results[i].Fixed = slices.DeleteFunc(results[i].Fixed, coverage.passesAnyway)
 		}

@@ -138,7 +138,7 @@ func extendCondition(s site, n *python.Node) {
 	present, source, crashed := s.term(n), s.Source(n), s.crashedHere()
 	s = s.with(when(crashed, "extend/crashed"))
 	for _, extra := range s.conditions(n) {
-		if !s.wants(extra.features) {
+		if !s.wants(extra.features) || strings.TrimPrefix(extra.text, "not ") == strings.TrimPrefix(source, "not ") {
 			continue
 		}
 		repeated := when(strings.Contains(source, extra.text) && extra.binds < bindAtom, "extend/repeated")

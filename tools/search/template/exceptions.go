@@ -55,7 +55,8 @@ func convertException(s site) {
 			}
 			caught, _ := s.exceptionName(raised)
 			handled := s.attempt(caught+" as error", "raise "+class+"("+message+") from error")
-			s.offerAll("raise the expected exception", append(imports, handled), when(!s.crashedHere(), "reraise/in-caller"))
+			s.offerAll("raise the expected exception", append(imports, handled), when(!s.crashedHere(), "reraise/in-caller"),
+				when(isCompound(s.statement), "reraise/around-block"))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package template
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -117,9 +118,10 @@ func addClassConstant(s site) {
 		if value.LastName() == "auto" {
 			add(s.Source(value))
 		} else if isString(value) {
-			spelt := either(isConstantName(value.Attr("value")), name, strings.ToLower(name))
-			for i, separator := range []string{"_", " ", "-"} {
-				add(s.literal(strings.ReplaceAll(spelt, "_", separator)), position(float64(i)))
+			add(s.literal(either(isConstantName(value.Attr("value")), name, strings.ToLower(name))))
+			spelling := regexp.MustCompile(`(?i)` + strings.ReplaceAll(name, "_", `[ _-]?`))
+			for _, spelt := range lo.Uniq(spelling.FindAllString(strings.Join(s.clues.Strings, "\n"), mostItems)) {
+				add(s.literal(spelt), position(1))
 			}
 		}
 	}

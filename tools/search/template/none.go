@@ -9,9 +9,9 @@ func distinguishNone(s site, n *python.Node) {
 	const idea = "tell None from empty"
 	none := atom("None")
 	switch operand := n.Child("operand"); {
-	case n.Attr("op") == "Not" && operand.Is(python.Name, python.Attribute, python.Subscript, python.Call):
+	case n.Attr("op") == "Not" && operand.Is(python.Name, python.Attribute, python.Subscript, python.Call) && !s.isBoolean(operand):
 		s.replace(n, binary(s.term(operand), "is", none), idea)
-	case isCondition(n) && n.Is(python.Name, python.Attribute, python.Subscript, python.Call) && !n.Parent.Is(python.UnaryOp) && s.scope.kindOf(n) != boolean:
+	case isCondition(n) && n.Is(python.Name, python.Attribute, python.Subscript, python.Call) && !n.Parent.Is(python.UnaryOp) && !s.isBoolean(n):
 		s.replace(n, binary(s.term(n), "is not", none), idea)
 	case n.Is(python.Compare) && isNone(n.Child("comparators")) && symbolOf(n) == "is":
 		s.replace(n, not(s.term(n.Child("left"))), "treat empty like None", is("none/to-truth"))
@@ -27,6 +27,11 @@ func distinguishNone(s site, n *python.Node) {
 	if get := n; isCondition(n) && get.LastName() == "get" && len(items(get)) == 1 && get.Child("func").Is(python.Attribute) {
 		s.replace(n, binary(s.term(items(get)[0]), "in", s.term(get.Child("func").Child("value"))), "test for the key", is("none/key"))
 	}
+}
+
+// isBoolean reports whether a value is known to be True or False, so that to compare it with None would say nothing.
+func (s site) isBoolean(n *python.Node) bool {
+	return s.scope.kindOf(n) == boolean || s.definitionOf(n.Child("func")).Child("returns").Attr("id") == "bool"
 }
 
 // supplyDefault gives a value for when there is none.

@@ -35,7 +35,7 @@ func addEntry(s site, n *python.Node) {
 		present[i] = key.Attr("value")
 	}
 	for _, key := range s.absentKeys(present) {
-		at := placeInOrder(present, key.text)
+		s, at := s.with(when(s.function() == nil, "entry/in-table")), placeInOrder(present, key.text)
 		if !n.Is(python.Dict) {
 			s.offer(idea, s.adding(n, at, s.literal(key.text)), is("entry/in-list"), key.features)
 			continue
@@ -122,14 +122,17 @@ func (s site) absentKeys(keys []string) []term {
 	all := strings.Join(keys, "")
 	upper, lower := all == strings.ToUpper(all), all == strings.ToLower(all)
 	var absent []term
+	allWords := lo.EveryBy(keys, python.IsName)
 	add := func(key, origin string) {
+		hints := rank.Join(when(allWords && !python.IsName(key), "key/no-word"), when(origin == "key/word" && s.clues.Say(key), "key/in-failure"),
+			when(isSpecial(key) != isSpecial(keys[0]), "key/other-shape"))
 		if upper && !lower {
 			key = strings.ToUpper(key)
 		} else if lower && !upper {
 			key = strings.ToLower(key)
 		}
 		if !slices.Contains(keys, key) && key != "" && len(key) < 30 {
-			absent = append(absent, term{text: key}.with(is(origin), when(len(key) == 1 && len(keys[0]) > 1, "key/too-short")))
+			absent = append(absent, term{text: key}.with(is(origin), hints, when(len(key) == 1 && len(keys[0]) > 1, "key/too-short")))
 		}
 	}
 	for _, key := range s.clues.Missing {
