@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/locate"
 	"patchpilot/tools/search"
 )
 
-// DefaultSearchSeconds is how long a search may take unless its call says otherwise.
+// DefaultSearchSeconds is the longest that a search takes unless its call says otherwise.
 const DefaultSearchSeconds = 90
 
 const (
@@ -70,7 +72,7 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 		Code: now.Code, Tests: now.Tests, Blame: now.Blame, Location: now.Location, Marks: now.Marks, Proposals: args.Proposals, Progress: now.Progress,
 		Dump:        box.Dump,
 		MinEvidence: now.MinEvidence, Brief: args.Brief,
-		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), DefaultSearchSeconds)) * time.Second,
+		Budget:  time.Duration(cmp.Or(max(args.Seconds, 0), searchSeconds(now))) * time.Second,
 		Refused: func(edits []domain.Edit) bool { return box.refused(ctx, now, edits) },
 	}
 	var err error
@@ -99,6 +101,15 @@ func (box *Toolbox) searchRepairs(ctx context.Context, now Situation, args Searc
 		result.Focus = domain.Place{Path: first.Path, Line: first.Line}
 	}
 	return result, nil
+}
+
+// searchSeconds knows that a patch which could be accepted seldom comes late, unless the tests are slow.
+func searchSeconds(now Situation) int {
+	const least, suiteRuns = 30, 6
+	if now.MinEvidence == domain.Weak {
+		return DefaultSearchSeconds
+	}
+	return lo.Clamp(int(suiteRuns*now.Tests.Seconds), least, DefaultSearchSeconds)
 }
 
 func (box *Toolbox) refused(ctx context.Context, now Situation, edits []domain.Edit) bool {

@@ -61,7 +61,7 @@ func verify(state *event.State) event.Action {
 func finish(ending event.Ending, cause string) event.Action {
 	reason := map[event.Ending]string{
 		event.Succeeded: "Nothing fails",
-		event.Failed:    "Nothing is left to try",
+		event.Failed:    "Nothing likely is left to try",
 		event.Escalated: "This needs a person",
 	}[ending]
 	return call(tools.FinishTool, tools.Finish{Outcome: string(ending), Summary: cause}, reason)
@@ -84,9 +84,8 @@ func withCauses(tests []domain.Test) string {
 
 // giveUp ends the run with what was tried, what still fails, and where a person might look.
 func giveUp(state *event.State, tried string) event.Action {
-	cause := fmt.Sprintf("%s; still failing: %s", tried, domain.Few(domain.IDs(state.CheckpointTests.Repairable())))
 	if state.Location != nil && len(state.Location.Lines) > 0 {
-		cause += "; the likeliest line is " + state.Location.Lines[0].String()
+		tried += "; the likeliest line is " + state.Location.Lines[0].String()
 	}
-	return finish(event.Failed, cause)
+	return finish(event.Failed, fmt.Sprintf("%s; still failing: %s", tried, domain.Few(domain.IDs(state.CheckpointTests.Repairable()))))
 }

@@ -3,6 +3,7 @@ package domain
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Strength grades the evidence that a passing patch is also right.
@@ -39,18 +40,27 @@ type Drift struct {
 }
 
 func (d Drift) String() string {
-	// Long values start alike, so the part that differs is shown.
-	before, after := []rune(d.Before), []rune(d.After)
-	const context, room = 30, 80
-	same := 0
-	for same < min(len(before), len(after)) && before[same] == after[same] {
-		same++
-	}
-	if same > room-context {
-		before, after = append([]rune("…"), before[same-context:]...), append([]rune("…"), after[same-context:]...)
+	const room = 80
+	before, after := d.Before, d.After
+	if max(len(before), len(after)) > room/2 {
+		before, after = differingItems(before, after)
 	}
 	if d.Effect {
-		return fmt.Sprintf("%s() left %.*s and now leaves %.*s", d.Function, room, string(before), room, string(after))
+		return fmt.Sprintf("%s() left %.*s and now leaves %.*s", d.Function, room, before, room, after)
 	}
-	return fmt.Sprintf("%s() gave %.*s and now gives %.*s", d.Function, room, string(before), room, string(after))
+	return fmt.Sprintf("%s() gave %.*s and now gives %.*s", d.Function, room, before, room, after)
+}
+
+// differingItems leaves out the items and words that two long values share at their start and at their end.
+func differingItems(one, other string) (string, string) {
+	a, b := strings.SplitAfter(one, " "), strings.SplitAfter(other, " ")
+	var start, end string
+	for len(a) > 1 && len(b) > 1 && a[0] == b[0] && (strings.HasSuffix(a[0], ", ") || a[1] == b[1]) {
+		a, b, start = a[1:], b[1:], "…"
+	}
+	for len(a) > 1 && len(b) > 1 && a[len(a)-1] == b[len(b)-1] {
+		a, b, end = a[:len(a)-1], b[:len(b)-1], "…"
+	}
+	spell := func(words []string) string { return start + strings.TrimRight(strings.Join(words, ""), ", ") + end }
+	return spell(a), spell(b)
 }

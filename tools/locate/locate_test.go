@@ -105,6 +105,10 @@ func TestFaultsThatCoverageAloneMisses(t *testing.T) {
 			lib:  "X = 1\nclass Cart:\n    def __init__(self):\n        self.items = []\n",
 			test: "def test_it(): assert len(Cart()) == 0", want: []string{"lib.py:2"}, among: 1,
 		},
+		"a call that is refused": {
+			lib:  "X = 1\ndef other():\n    return 1\ndef label(a, strict):\n    return a\n",
+			test: "def test_it(): assert other() and label(1)", want: []string{"lib.py:4"}, among: 1,
+		},
 		"a syntax error": {
 			lib:  "X = 1\ndef one()\n    return 1\n",
 			test: "def test_it(): assert one() == 1", want: []string{"lib.py:2"}, among: 1,

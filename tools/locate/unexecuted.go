@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"patchpilot/tools/domain"
-	"patchpilot/tools/failure"
 	"patchpilot/tools/python"
 	"patchpilot/tools/search/rank"
 )
@@ -16,6 +16,8 @@ import (
 // This file looks for faults in code that did not run, usually because it is not there.
 
 const mostGuessed = 200 // files
+
+var refusedCall = regexp.MustCompile(`([\w.]+)\(\) (?:got|missing|takes) `)
 
 // scoreNamedInMessage suspects the classes and modules that an error names, as in "'Cart' object is
 // not iterable", and less so the classes that the test uses, which may lack a method to override.
@@ -27,8 +29,8 @@ func (t *testRanking) scoreNamedInMessage() {
 			t.scoreModule(t.files.Import(name), named)
 		}
 	}
-	if absent, _ := failure.ReadAbsence(t.test.Message); absent.Keyword {
-		t.scoreCallee(absent.Callee, named.derive("the error says that this function lacks a parameter"))
+	if match := refusedCall.FindStringSubmatch(t.test.Message); match != nil {
+		t.scoreCallee(match[1], named.derive("the error says that this function does not take what it is given"))
 	}
 	if len(t.found) > 0 {
 		for name := range t.clues.Touched {

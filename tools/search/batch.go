@@ -162,9 +162,6 @@ func (r *run) record(ctx context.Context, q *queue, a *attempt) error {
 	} else if a.isIntermediate {
 		r.keepIntermediate(ctx, q, a)
 	}
-	if a.gains() > 0 && len(r.complete()) == 0 {
-		q.favour(a.site)
-	}
 	r.dump(q.variant, a)
 	q.tried[a.key] = true
 	r.progress.tried++

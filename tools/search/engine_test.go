@@ -209,6 +209,13 @@ func TestTwoBugsBehindOneTestAreMendedTogether(t *testing.T) {
 	f.wantBest("+ tax", "text.upper()")
 }
 
+func TestAFunctionThatRanAtImportIsMendedWhetherOrNotItsResultWasKept(t *testing.T) {
+	const module = "def double(n):\n    return n * 3\n\nSIX = double(3)\n"
+	for name, check := range map[string]string{"called": "assert double(5) == 10 and double(7) == 14", "kept": "assert double(0) == 0 and SIX == 6"} {
+		t.Run(name, func(t *testing.T) { open(t, module, check).wantBest("n * 2") })
+	}
+}
+
 func TestSeveralSyntaxErrorsAreMended(t *testing.T) {
 	f := open(t, "def total(prices, tax)\n    return sum(prices) + tax\n\n\ndef half(a):\n    return (a / 2\n", totalChecks...)
 	f.wantBest("def total(prices, tax):\n", "def half(a):\n")
@@ -274,6 +281,14 @@ func TestMutantsThatPassAreTheRivalsOfAProposal(t *testing.T) {
 	f.request.Proposals = byModel("return None", "return 'high' if n > 10 else 'low'")
 	if found := f.wantBest("'high' if n"); len(found.Survivors) < 2 || found.Disagreement == nil || found.Survivors[0].Standing.Seconded {
 		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAProposalGetsItsRivalsThoughTheTimeIsUp(t *testing.T) {
+	f := open(t, "import time\ndef band(n):\n    time.sleep(0.1)\n    return None\n", "assert band(1) == 'low'", "assert band(20) == 'high'")
+	f.request.Proposals, f.request.Budget = byModel("return None", "return 'high' if n > 10 else 'low'"), 1500*time.Millisecond
+	if found := f.run(); len(found.Survivors) == 1 {
+		t.Errorf("the patch stands alone: %+v", found)
 	}
 }
 

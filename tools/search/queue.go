@@ -20,9 +20,6 @@ const (
 	firstPage   = 400
 	largestPage = 6400
 
-	mostFavoured = 8 // sites
-	favourShare  = 8 // how much sooner their candidates come
-
 	// hopeless is the score below which a candidate that passes is more often wrong than right.
 	hopeless       = 0.001
 	mostCandidates = 50_000 // on one revision
@@ -56,7 +53,6 @@ type queue struct {
 	ready    []candidate // made once, and not by a template
 
 	issued   map[uint64]bool // handed out, perhaps with no result yet
-	favoured []*site
 	page     []candidate
 	pageSize int
 	lastPage bool
@@ -123,16 +119,6 @@ func (q *queue) next(ctx context.Context) (c candidate, ok bool) {
 
 // priority is where a candidate belongs in the order.
 func (c candidate) priority() float64 { return c.score / c.delay }
-
-// favour brings forward the candidates of a site at which some edit has made a failing test pass, though it
-// was no repair. That shows that the site decides the test. The scores, and so the grades, stay as they are.
-func (q *queue) favour(at *site) {
-	if at.statement == nil || slices.Contains(q.favoured, at) || len(q.favoured) == mostFavoured {
-		return
-	}
-	q.favoured, at.delay = append(q.favoured, at), at.delay/favourShare
-	q.page, q.lastPage, q.pageSize = nil, false, firstPage
-}
 
 // retry queues a candidate for another try, if that is worth it.
 func (q *queue) retry(c candidate) {

@@ -16,7 +16,8 @@ import (
 type display struct{ *os.File }
 
 func (d display) Write(frame []byte) (int, error) {
-	_, err := d.WriteString(ansi.SetModeSynchronizedOutput + string(frame) + ansi.ResetModeSynchronizedOutput)
+	// Terminals disagree on the width of some scripts, and a row that wrapped would shift all the rows below.
+	_, err := d.WriteString(ansi.ResetModeAutoWrap + ansi.SetModeSynchronizedOutput + string(frame) + ansi.ResetModeSynchronizedOutput + ansi.SetModeAutoWrap)
 	return len(frame), err
 }
 

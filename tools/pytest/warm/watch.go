@@ -39,7 +39,7 @@ func (p *Pool) Values(ctx context.Context, test string, lines []domain.Place) (m
 func (p *Pool) LinesRun(ctx context.Context, tests []string) (map[domain.Place]bool, error) {
 	traced := job{variant: &variant{}, run: run{Watch: &watch{Kind: "lines"}}}
 	for _, test := range tests {
-		traced.Checks = append(traced.Checks, check{Test: test, allowance: allowance{Steps: watchedSteps, Seconds: watchedSeconds}})
+		traced.Checks = append(traced.Checks, check{Test: test, allowance: allowance{Steps: mostTracedSteps, Seconds: tracingSlowdown}})
 	}
 	outcomes, err := withWorker(ctx, p, func(l *lease) ([]outcome, error) { return l.executeOne(ctx, traced) })
 	ran := map[domain.Place]bool{}

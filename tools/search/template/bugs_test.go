@@ -31,6 +31,7 @@ var bugs = []bug{
 		failure: "TypeError: f() got an unexpected keyword argument 'sep'"},
 	{name: "deprecation", code: "import os\n«¦import warnings\n»\ndef f(a):\n    «¦warnings.warn(\"f is deprecated\", DeprecationWarning, stacklevel=2)\n    »return os.g(a)\n",
 		failure: "Failed: DID NOT WARN", test: "with pytest.deprecated_call(): f(1)"},
+	{name: "first item of a tuple", code: "def f(a):\n    return («¦a,»)\n"},
 	{name: "filter", code: "def f(xs):\n    return [x for x in xs«¦ if x is not None»]\n"},
 	{name: "None against empty", code: "def f(limit):\n    return «limit or 10¦limit if limit is not None else 10»\n"},
 	{name: "missing key", code: "def f(counts, key):\n    return «counts[key]¦counts.get(key, 0)» + 1\n",

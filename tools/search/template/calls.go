@@ -67,7 +67,7 @@ func (s site) without(item *python.Node, listed []*python.Node) Splice {
 func (s site) adding(n *python.Node, index int, code string) Splice {
 	listed := items(n)
 	if len(listed) == 0 {
-		return insert(n.End-1, code)
+		return insert(n.End-1, code+onlyIf(n.Is(python.Tuple), ","))
 	}
 	last := listed[len(listed)-1]
 	if last.Is(python.GeneratorExp) && last.End == n.End {

@@ -44,6 +44,9 @@ func (s site) catchable() []string {
 	})
 }
 
+// slipErrors are prevented by a guard more often than they are caught.
+var slipErrors = strings.Fields("IndexError AttributeError ZeroDivisionError")
+
 // convertException turns the exception that escapes into the one that the test waits for.
 func convertException(s site) {
 	for _, wanted := range s.clues.Expected {
@@ -56,7 +59,7 @@ func convertException(s site) {
 			caught, _ := s.exceptionName(raised)
 			handled := s.attempt(caught+" as error", "raise "+class+"("+message+") from error")
 			s.offerAll("raise the expected exception", append(imports, handled), when(!s.crashedHere(), "reraise/in-caller"),
-				when(isCompound(s.statement), "reraise/around-block"))
+				when(isCompound(s.statement), "reraise/around-block"), when(slices.Contains(slipErrors, raised), "reraise/of-slip"))
 		}
 	}
 }
