@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/patch"
 	"patchpilot/tools/pytest"
@@ -95,8 +97,13 @@ func (box *Toolbox) findFlaky(ctx context.Context, now Situation, run *pytest.Ru
 			unsettled = append(unsettled, test)
 		}
 	}
+	// Tests that pass alone as they do in the suite need no neighbours, so their own files will do.
+	var files []string
+	if repeats > 0 && lo.EveryBy(unsettled, func(test domain.Test) bool { return test.Outcome == domain.Passed && passes[test.ID] == repeats }) {
+		files = lo.UniqMap(unsettled, func(test domain.Test, _ int) string { return pytest.FileOf(test.ID) })
+	}
 	for seed := 1; seed <= coldRepeats && len(unsettled) > 0; seed++ {
-		again, err := box.runner.Reshuffled(ctx, now.Revision, seed)
+		again, err := box.runner.Reshuffled(ctx, now.Revision, files, seed)
 		if err != nil {
 			return nil, err
 		}

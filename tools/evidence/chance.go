@@ -111,12 +111,19 @@ func overturnsAcceptedCode(f Facts) string {
 			switch {
 			case negates(old, fresh):
 				return fmt.Sprintf("It turns round the condition %s, with which %s passed already.", quote(e.Before, old), others)
+			case len(f.Fixed) == 1 && f.Suspects > manyLines && isOtherOperation(old, fresh):
+				return fmt.Sprintf("It makes %s do something else, though %s passed with it already and only one fails.", quote(e.Before, old), others)
 			case fresh.Is(python.Subscript) && fresh.Child("slice").Is(python.Slice) && python.Same(fresh.Child("value"), old):
 				return fmt.Sprintf("It cuts a part off %s, with all of which %s passed already.", quote(e.Before, old), others)
 			}
 		}
 	}
 	return ""
+}
+
+func isOtherOperation(old, fresh *python.Node) bool {
+	jumps := old.Is(python.Break, python.Continue) && fresh.Is(python.Break, python.Continue, python.Return)
+	return jumps || old.Is(python.BinOp, python.AugAssign) && old.Kind == fresh.Kind && old.Attr("op") != fresh.Attr("op")
 }
 
 var oppositeComparisons = [][2]string{{"Eq", "NotEq"}, {"Is", "IsNot"}, {"In", "NotIn"}, {"Lt", "GtE"}, {"Gt", "LtE"}}

@@ -211,6 +211,22 @@ func TestADrasticEditIsDoubtedWherePassingTestsRanTheOldLine(t *testing.T) {
 	}
 }
 
+func TestAnotherOperationNeedsMoreThanOneTestInCodeThatManyPass(t *testing.T) {
+	read := reader(t)
+	for _, code := range []string{"at «-=¦+=» 1\n", "y = a «*¦/» b\n", "for x in a:\n    «continue¦break»\n"} {
+		for _, c := range []struct {
+			fixed, covering, suspects int
+			want                      domain.Strength
+		}{{1, 9, 100, domain.Moderate}, {2, 9, 100, domain.Strong}, {1, 1, 100, domain.Strong}, {1, 9, 10, domain.Strong}} {
+			found := &domain.Search{Survivors: []domain.Candidate{{Standing: domain.Standing{Score: 1, Merit: 1, Covering: c.covering}}}}
+			facts := evidence.Facts{Files: read(code), Fixed: make([]domain.Test, c.fixed), Suspects: c.suspects, Search: found, Candidate: &found.Survivors[0]}
+			if got := evidence.Grade(facts); got.Strength != c.want {
+				t.Errorf("%q with %+v is graded %+v", code, c, got)
+			}
+		}
+	}
+}
+
 func TestAmongManySuspectsAnEditMustBeTypicalOrInTheChange(t *testing.T) {
 	read := reader(t)
 	wrote := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Place: domain.Place{Line: 1}, New: "y = a - b\n"}}}}

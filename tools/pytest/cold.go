@@ -46,9 +46,9 @@ func (r *Runner) Cold(ctx context.Context, revision *workspace.Revision, targets
 	return r.run(ctx, revision, targets, 0, onTest)
 }
 
-// Reshuffled is a Cold run of the full suite with sets in another order. Cold's own seed is 0.
-func (r *Runner) Reshuffled(ctx context.Context, revision *workspace.Revision, hashSeed int) (*Run, error) {
-	return r.run(ctx, revision, nil, hashSeed, nil)
+// Reshuffled is a Cold run with sets in another order. Cold's own seed is 0.
+func (r *Runner) Reshuffled(ctx context.Context, revision *workspace.Revision, targets []string, hashSeed int) (*Run, error) {
+	return r.run(ctx, revision, targets, hashSeed, nil)
 }
 
 func (r *Runner) run(ctx context.Context, revision *workspace.Revision, targets []string, hashSeed int, onTest func(domain.Test)) (*Run, error) {
