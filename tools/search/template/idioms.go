@@ -72,7 +72,7 @@ func namesRead(code string) (names []string) {
 	return names
 }
 
-// idiomaticTests are those of the project that are about the function's own variables, either way round.
+// idiomaticTests are those that other functions make of this one's variables, either way round.
 func (s site) idiomaticTests(n *python.Node) []term {
 	var found []term
 	if s.function() == nil {
@@ -86,7 +86,7 @@ func (s site) idiomaticTests(n *python.Node) []term {
 			continue
 		}
 		for _, known := range s.project.idioms()[v.text] {
-			if lo.EveryBy(known.names, inReach) && !strings.Contains(s.Source(n), known.text) {
+			if lo.EveryBy(known.names, inReach) && !strings.Contains(s.Source(s.function()), known.text) {
 				found = append(found, term{text: known.text, binds: bindCompare}.with(
 					is("test/idiom"), rank.Log("test/idiom-uses", float64(min(known.count, mostItems))), when(!mentions(n, v.text), "subject/elsewhere")))
 			}
