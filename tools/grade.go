@@ -29,7 +29,7 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Ver
 		facts.Search, facts.Candidate = box.weigh(ctx, now, domain.Candidate{By: model, Proposed: true, Edits: edits})
 	}
 	effects, _ := box.engine.Effects(ctx, now.Checkpoint, now.Code, now.Tests, verdict.Fixed) // where tests cannot be traced, the other rules decide
-	facts.Drifts, facts.Bypassed = effects.Drifts, effects.Bypassed
+	facts.Drifts, facts.Bypassed, facts.Unraised = effects.Drifts, effects.Bypassed, effects.Unraised
 	graded := evidence.Grade(facts)
 	box.mask(&graded.Reason)
 	for i := range graded.Doubts {

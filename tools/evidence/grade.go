@@ -27,6 +27,7 @@ type Facts struct {
 	Flags       []string          // the gate's doubts
 	Drifts      []domain.Drift    // what passing tests compute differently
 	Bypassed    []domain.Place    // statements that no test runs any more
+	Unraised    []domain.Place    // raise statements that no test reaches any more
 	Untested    []string          // tests beside the fixed ones, that the sandbox kept from judging the patch
 	Search      *domain.Search    // that found or screened the patch, or nil
 	Candidate   *domain.Candidate // the patch among that search's survivors, or nil
@@ -68,7 +69,7 @@ var rules = []struct {
 }{
 	{domain.Weak, flagged}, {domain.Weak, doesLess}, {domain.Weak, takesUnrelatedName}, {domain.Weak, passesByChance},
 	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent}, {domain.Moderate, needsManySlips},
-	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, lacksTests},
+	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, silencesCheck}, {domain.Moderate, lacksTests},
 	{domain.Moderate, overturnsAcceptedCode}, {domain.Moderate, hasRival}, {domain.Moderate, isScattered}, {domain.Moderate, isUncommon},
 }
 
@@ -178,6 +179,19 @@ func bypassesCode(f Facts) string {
 		return ""
 	}
 	return fmt.Sprintf("It steers the failing test round %s, which no test runs any more, so the fault may still be there.", f.Bypassed[0])
+}
+
+// silencesCheck leaves out a boundary that is moved, after which the check plainly still refuses something.
+func silencesCheck(f Facts) string {
+	rejoins := slices.ContainsFunc(editsOf(f.Files, nil), func(e edit) bool {
+		return slices.ContainsFunc(e.fresh, func(n *python.Node) bool {
+			return n.Is(python.BoolOp) || n.Parent.Is(python.BoolOp) && e.gained(python.Name) != nil
+		})
+	})
+	if len(f.Unraised) == 0 || !rejoins || f.isInChange() {
+		return ""
+	}
+	return fmt.Sprintf("It narrows the check before %s, and no test shows that the check still refuses anything.", f.Unraised[0])
 }
 
 func lacksTests(f Facts) string {

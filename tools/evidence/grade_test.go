@@ -227,6 +227,19 @@ func TestAnotherOperationNeedsMoreThanOneTestInCodeThatManyPass(t *testing.T) {
 	}
 }
 
+func TestACheckThatNoTestReachesAnyMoreMayOnlyMoveItsBoundary(t *testing.T) {
+	read := reader(t)
+	for test, want := range map[string]domain.Strength{
+		"r < 0 «or¦and» r > n": domain.Moderate, "r > n«¦ and not n»": domain.Moderate, "r < 0 and r > n«¦ and n»": domain.Moderate,
+		"r «<=¦<» 0 or r > n": domain.Strong,
+	} {
+		facts := evidence.Facts{Files: read("if " + test + ":\n    raise ValueError\n"), Unraised: []domain.Place{{Line: 2}}}
+		if got := evidence.Grade(facts); got.Strength != want {
+			t.Errorf("%s is graded %+v", test, got)
+		}
+	}
+}
+
 func TestAmongManySuspectsAnEditMustBeTypicalOrInTheChange(t *testing.T) {
 	read := reader(t)
 	wrote := &change.Change{Blame: &domain.Blame{Hunks: []domain.Hunk{{Place: domain.Place{Line: 1}, New: "y = a - b\n"}}}}

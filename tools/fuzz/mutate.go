@@ -34,6 +34,25 @@ func Mutate(seeds []Term, n int) []Term {
 	return calls
 }
 
+// Neighbours returns up to n calls that are a seed with one whole number one less or one more. A patch that only
+// moves a boundary shows itself there, and chance seldom finds such a call.
+func Neighbours(seeds []Term, n int) (calls []Term) {
+	for _, seed := range seeds {
+		for i, argument := range seed.Items {
+			if value, err := strconv.ParseInt(argument.Text, 10, 64); argument.Kind == "int" && err == nil && value > smallNumber {
+				for _, next := range []int64{value - 1, value + 1} {
+					argument.Text = strconv.FormatInt(next, 10)
+					calls = append(calls, seed.with(i, argument))
+				}
+			}
+		}
+	}
+	return calls[:min(len(calls), n)]
+}
+
+// smallNumber is the largest whose neighbours Mutate tends to reach.
+const smallNumber = 3
+
 type mutator struct {
 	random   *rand.Rand
 	seen     map[string][]Term // the seeds' scalars, by kind

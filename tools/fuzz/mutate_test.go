@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"fmt"
 	"reflect"
 	"strconv"
 	"testing"
@@ -46,4 +47,11 @@ func TestVariedCallsAreDistinctRepeatableAndOfTheSameShape(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestNeighboursAreOneAwayFromEachLargerNumber(t *testing.T) {
+	seed := Term{Kind: "call", Items: []Term{{Kind: "name", Text: "f"}, {Kind: "int", Text: "999"}, {Kind: "int", Text: "1"}, {Kind: "str", Text: "50"}}}
+	if got := fmt.Sprint(Neighbours([]Term{seed}, 9)); got != `[f(998, 1, "50") f(1000, 1, "50")]` {
+		t.Errorf("got %s", got)
+	}
 }

@@ -21,6 +21,7 @@ type Effects struct {
 	// Bypassed holds statements of the edited functions, or at which a test crashed, that only the fixed
 	// tests ran and that no test runs now. Those that leave a function or a loop do not count.
 	Bypassed []domain.Place
+	Unraised []domain.Place // the same for raise statements, whichever other tests ran them
 }
 
 // Effects compares the tests of a revision with those of a patched one, in which some are fixed.
@@ -40,12 +41,18 @@ func (e *Engine) Effects(ctx context.Context, before, after source.Code, tests *
 		}
 	}
 	if alone := r.runOnlyBy(ctx, fixed, edits); len(alone) > 0 {
-		ran, err := e.pool.At(after).LinesRun(ctx, fixed[:min(len(fixed), mostScreened)])
+		// A passing test may have reached a raise too, and now get its exception from elsewhere.
+		others := lo.FlatMap(alone, func(place domain.Place, _ int) []string { return r.coverage.Tests(place.Path, place.Line, place.Line) })
+		ran, err := e.pool.At(after).LinesRun(ctx, slices.Concat(lo.Slice(fixed, 0, mostScreened), lo.Slice(lo.Uniq(others), 0, mostScreened)))
 		if err != nil {
 			return effects, err
 		}
-		effects.Bypassed = slices.DeleteFunc(alone, func(place domain.Place) bool {
+		alone = slices.DeleteFunc(alone, func(place domain.Place) bool {
 			return ran[domain.Place{Path: place.Path, Line: lineAfter(edits, place)}]
+		})
+		effects.Unraised, effects.Bypassed = lo.FilterReject(alone, func(place domain.Place, _ int) bool {
+			file, _ := before.File(ctx, place.Path) // it has just been read
+			return file != nil && file.Root.StatementAt(place.Line).Is(python.Raise)
 		})
 	}
 	return effects, nil
@@ -66,7 +73,7 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 				continue
 			}
 			statement := file.Root.StatementAt(place.Line)
-			if statement == nil || statement.Line != place.Line || !statement.Is(python.Expr, python.Assign, python.AugAssign, python.AnnAssign) ||
+			if statement == nil || statement.Line != place.Line || !statement.Is(python.Expr, python.Assign, python.AugAssign, python.AnnAssign, python.Raise) ||
 				statement.Enclosing(python.ExceptHandler) != nil {
 				continue
 			}
@@ -75,7 +82,8 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 					return edit.Line <= n.EndLine && n.Line < edit.Line+max(patch.LineCount(edit.Old), 1)
 				})
 			}
-			if (isCrash || touches(statement.EnclosingFunction())) && !touches(statement) && len(r.coverage.Tests(place.Path, place.Line, statement.EndLine)) == 0 {
+			if (isCrash || touches(statement.EnclosingFunction())) && !touches(statement) &&
+				(statement.Is(python.Raise) || len(r.coverage.Tests(place.Path, place.Line, statement.EndLine)) == 0) {
 				places = append(places, place)
 			}
 		}

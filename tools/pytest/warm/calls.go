@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"patchpilot/tools/domain"
 	"patchpilot/tools/fuzz"
 	"patchpilot/tools/pytest"
@@ -29,7 +31,7 @@ func (p *Pool) Compare(ctx context.Context, rivals []domain.Candidate, tests []s
 		if err != nil {
 			return nil, err
 		}
-		inputs := fuzz.Mutate(seeds, mostInputs)
+		inputs := lo.UniqBy(append(fuzz.Mutate(seeds, mostInputs), fuzz.Neighbours(seeds, mostInputs/2)...), fuzz.Term.String)
 		outcomes, err := l.runCalls(ctx, append(variants, &variant{}), inputs, steps)
 		if err != nil {
 			return nil, err
