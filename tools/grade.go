@@ -28,7 +28,7 @@ func (box *Toolbox) Grade(ctx context.Context, now Situation, verdict domain.Ver
 	if facts.Candidate == nil && model != "" {
 		facts.Search, facts.Candidate = box.weigh(ctx, now, domain.Candidate{By: model, Proposed: true, Edits: edits})
 	}
-	effects, _ := box.engine.Effects(ctx, now.Checkpoint, now.Code, now.Tests, verdict.Fixed) // where tests cannot be traced, the other rules decide
+	effects, _ := box.engine.Effects(ctx, now.Checkpoint, now.Code, now.Tests, now.Blame, verdict.Fixed) // where tests cannot be traced, the other rules decide
 	facts.Drifts, facts.Bypassed, facts.Unraised = effects.Drifts, effects.Bypassed, effects.Unraised
 	graded := evidence.Grade(facts)
 	box.mask(&graded.Reason)
@@ -72,7 +72,7 @@ func (box *Toolbox) gradeFirst(ctx context.Context, now Situation, found *domain
 // facts gathers what can be read off some edits to the checkpoint.
 func (box *Toolbox) facts(ctx context.Context, now Situation, edits []domain.Edit, fixed []string) evidence.Facts {
 	guilty := change.Read(ctx, now.Checkpoint, now.Blame)
-	facts := evidence.Facts{Change: guilty, Undoes: guilty.Undoes(ctx, edits)}
+	facts := evidence.Facts{Tests: len(now.Tests.Results), Change: guilty, Undoes: guilty.Undoes(ctx, edits)}
 	if now.Location != nil {
 		facts.Suspects = len(now.Location.Lines)
 	}

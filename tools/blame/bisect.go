@@ -75,7 +75,7 @@ func (f *finder) log(ctx context.Context, from, until string, most int) ([]git.C
 	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) == 0 }), err
 }
 
-// scan takes back one commit at a time, and only what the tests run of it. That finds what bisection
+// scan takes back one commit at a time, and only what the tests run of it, or may read. That finds what bisection
 // cannot: a short good stretch, or one behind a refactoring that old source does not fit.
 func (f *finder) scan(ctx context.Context, until string) (*git.Commit, []string, error) {
 	narrow := *f
@@ -100,7 +100,7 @@ func (f *finder) scan(ctx context.Context, until string) (*git.Commit, []string,
 		if err = errors.Join(err, errBefore); err != nil {
 			break
 		}
-		own := f.run(lo.Without(before.undoable(), later.hunks...))
+		own := lo.Filter(lo.Without(before.undoable(), later.hunks...), func(hunk domain.Hunk, _ int) bool { return f.isRun(hunk) || f.isData(ctx, hunk) })
 		if later = before; len(own) == 0 {
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 	"github.com/samber/lo"
 
 	"patchpilot/tools/domain"
+	"patchpilot/tools/patch"
+	"patchpilot/tools/python"
 )
 
 const (
@@ -96,6 +98,16 @@ func (f *finder) run(hunks []domain.Hunk) []domain.Hunk {
 }
 
 func (f *finder) isRun(hunk domain.Hunk) bool { return f.lastStep(hunk) > 0 }
+
+// isData reports whether a hunk lies within a table or a constant of a module.
+func (f *finder) isData(ctx context.Context, hunk domain.Hunk) bool {
+	file, err := f.Code.File(ctx, hunk.Path)
+	if err != nil || file.Root == nil {
+		return false
+	}
+	statement := file.Root.StatementAt(hunk.Line)
+	return statement.Is(python.Assign, python.AnnAssign) && statement.EnclosingFunction() == nil && hunk.Line+patch.LineCount(hunk.New)-1 <= statement.EndLine
+}
 
 // lastStep returns how late a failing test runs a hunk's lines, or the line on either side of them, or 0.
 func (f *finder) lastStep(hunk domain.Hunk) (step int) {

@@ -14,6 +14,9 @@ import (
 
 const mostGaps = 24 // at which one dropped statement is tried
 
+// SecondLikest marks tokens from an old line that may not be the one which the new line came from.
+const SecondLikest = "old-token/second-likest"
+
 // Fix is a way to mend a slip, drawn from the change itself.
 type Fix struct {
 	Template string
@@ -72,7 +75,7 @@ func (g *generator) restoreTokens() {
 	added := slices.DeleteFunc(slices.Clone(g.added), func(l line) bool { return !g.matters(l.hunk) })
 	for _, now := range added[:min(len(added), mostLinesPaired)] {
 		for i, was := range now.likest(g.removed, 2) {
-			about := rank.Join(innocent(now.hunk), rank.When(i > 0, "old-token/second-likest"))
+			about := rank.Join(innocent(now.hunk), rank.When(i > 0, SecondLikest))
 			for _, swap := range now.swapsFrom(was) {
 				g.offer("old-token", "write it as it was", []domain.Edit{now.replacedBy(swap.before + swap.old + swap.after)}, about, rank.Log("old-token/size", float64(max(swap.size, 1))))
 				for _, r := range g.renames {

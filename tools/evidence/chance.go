@@ -15,6 +15,7 @@ import (
 
 // Bounds on a candidate's score, which is about 1 for the commonest slip at the likeliest line.
 const (
+	plain   = 1
 	typical = 0.125
 	common  = 0.05
 	unusual = 0.01
@@ -25,6 +26,8 @@ const (
 	manyResults = 5
 	// manyLines is how many suspect lines offer so many edits that some one of them tends to pass a test.
 	manyLines = 40
+	// manyTests is a suite of which a plain slip would break more than one.
+	manyTests = 20
 )
 
 // LeastScore returns the score that a candidate needs, as a rule, to reach a grade.
@@ -79,6 +82,16 @@ func (f Facts) isBeyondChance() bool {
 	})
 	return crashesThere && len(f.Fixed) == c.Standing.Covering || len(wrongResults) >= manyResults ||
 		f.isInChange() && f.swapsWithin(python.Name, python.Attribute, python.Compare, python.BinOp, python.BoolOp)
+}
+
+// restsOnOneExample knows that where all else passes, one unmet assertion is more often a new requirement
+// than a slip. Some small edit tends to meet it, and one example does not say what the requirement is.
+func restsOnOneExample(f Facts) string {
+	if f.Candidate == nil || len(f.Fixed) != 1 || failure.Crashed(f.Fixed[0]) || f.Tests < manyTests ||
+		f.Candidate.Standing.Score >= plain || f.Candidate.Standing.Seconded || f.isInChange() {
+		return ""
+	}
+	return fmt.Sprintf("Only one assertion of %d tests asks for it, and one example does not show what is wanted in general.", f.Tests)
 }
 
 // isScattered finds a lone test that edits all over the place can pass. That they agree on new inputs

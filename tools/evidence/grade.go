@@ -23,6 +23,7 @@ type Facts struct {
 	Unexplained *domain.Edit      // one of its edits for which that change gives no reason
 	Fixed       []domain.Test     // as they failed before the patch
 	AllPass     bool              // in a cold run, whatever warm ones said
+	Tests       int               // in the suite
 	Suspects    int               // how many lines the fault could be on
 	Flags       []string          // the gate's doubts
 	Drifts      []domain.Drift    // what passing tests compute differently
@@ -71,6 +72,7 @@ var rules = []struct {
 	{domain.Moderate, straysFromChange}, {domain.Moderate, mayCrossIntent}, {domain.Moderate, needsManySlips},
 	{domain.Moderate, changesOtherResults}, {domain.Moderate, bypassesCode}, {domain.Moderate, silencesCheck}, {domain.Moderate, lacksTests},
 	{domain.Moderate, overturnsAcceptedCode}, {domain.Moderate, hasRival}, {domain.Moderate, isScattered}, {domain.Moderate, isUncommon},
+	{domain.Moderate, restsOnOneExample},
 }
 
 // Grade applies the rules.

@@ -62,6 +62,8 @@ func TestAPatchThatDoesLessIsWeakHoweverItIsSpelt(t *testing.T) {
 		"def authorize(u):\n    if u.locked «or¦and» u.expired:\n        raise Denied\n":                 "loosens a permission check",
 		"def may_read(u):\n«¦    if u.name:\n        return True\n»    return u.member\n":                "loosens a permission check",
 		"def get(o, a):\n    if «not ¦»is_safe(a):\n        raise Denied\n":                              "turns round a permission check",
+		"from errors import Missing\ndef f(a):\n    raise «Missing¦KeyError»(a)\n":                       "no longer raises",
+		"def f(a):\n    raise ValueError(«'a must be a list of names, not one'¦'list'»)\n":               "drops most of the message",
 		"«@overload¦@OSError»\ndef f(a):\n    pass\n":                                                    "nothing links the two names",
 		"def f(a):\n    return a.«balance¦nickname»\n":                                                   "nothing links the two names",
 	} {
@@ -236,6 +238,24 @@ func TestACheckThatNoTestReachesAnyMoreMayOnlyMoveItsBoundary(t *testing.T) {
 		facts := evidence.Facts{Files: read("if " + test + ":\n    raise ValueError\n"), Unraised: []domain.Place{{Line: 2}}}
 		if got := evidence.Grade(facts); got.Strength != want {
 			t.Errorf("%s is graded %+v", test, got)
+		}
+	}
+}
+
+func TestOneAssertionOfALargeSuiteAcceptsOnlyThePlainestEdit(t *testing.T) {
+	assertion, crash := domain.Test{Exception: "AssertionError"}, domain.Test{Exception: "TypeError"}
+	for _, c := range []struct {
+		fixed []domain.Test
+		tests int
+		score float64
+		want  domain.Strength
+	}{
+		{[]domain.Test{assertion}, 200, 0.5, domain.Moderate}, {[]domain.Test{assertion}, 200, 1, domain.Strong}, {[]domain.Test{assertion}, 9, 0.5, domain.Strong},
+		{[]domain.Test{crash}, 200, 0.5, domain.Strong}, {[]domain.Test{assertion, assertion}, 200, 0.5, domain.Strong},
+	} {
+		found := &domain.Search{Survivors: []domain.Candidate{{Standing: domain.Standing{Score: c.score, Merit: 1}}}}
+		if got := evidence.Grade(evidence.Facts{Fixed: c.fixed, Tests: c.tests, Search: found, Candidate: &found.Survivors[0]}); got.Strength != c.want {
+			t.Errorf("%+v is graded %+v", c, got)
 		}
 	}
 }

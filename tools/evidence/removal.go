@@ -14,7 +14,7 @@ import (
 // To do less can pass a test without mending anything. Each function here knows one way of doing
 // less, and returns what the patch does, as in "drops `log.flush()`", or "".
 var removals = []func(edit) string{
-	dropsCode, dropsCondition, dropsValue, dropsStore, divertsCall, cutsOffCode, orphansVariable, swallowsError, loosensAccess,
+	dropsCode, dropsCondition, dropsValue, dropsStore, divertsCall, cutsOffCode, orphansVariable, swallowsError, blursError, loosensAccess,
 }
 
 // Weakness says how a patch removes or loosens behaviour, or returns "" if it does not. The
@@ -153,6 +153,29 @@ func swallowsError(e edit) string {
 		}
 	}
 	return ""
+}
+
+// blursError finds an exception that says less: a built-in one for the project's own, or most of its message gone.
+func blursError(e edit) string {
+	for old, fresh := range e.swaps {
+		raise := old.Enclosing(python.Raise)
+		isClass := old.Field == "exc" || old.Field == "func" && old.Parent.Field == "exc"
+		was, now := old.Attr("value"), fresh.Attr("value")
+		switch {
+		case raise == nil:
+		case isClass && fresh.Is(python.Name) && declares(e.Before, old.LastName()) && !declares(e.After, fresh.LastName()) && !e.links(old, fresh):
+			return "no longer raises " + quote(e.Before, old)
+		case old.Attr("type") == "str" && fresh.Attr("type") == "str" && 2*len(now) < len(was):
+			return "drops most of the message " + quote(e.Before, old)
+		}
+	}
+	return ""
+}
+
+func declares(file *python.File, name string) bool {
+	return file.Root.Has(func(n *python.Node) bool {
+		return n.Is(python.Alias, python.ClassDef) && slices.Contains(n.BoundNames(), name)
+	})
 }
 
 var accessWords = strings.Fields(`may can allow allowed allows deny denied forbidden permit permitted permission permissions perm perms

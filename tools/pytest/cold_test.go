@@ -121,6 +121,16 @@ func TestArgumentsCannotCutTheRunShort(t *testing.T) {
 	}
 }
 
+func TestLateFailuresOfManyAreReportedBrieflyButWhole(t *testing.T) {
+	t.Parallel()
+	run := runOnce(t, files{"test_a.py": "import pytest\n@pytest.mark.parametrize('n', range(120))\ndef test_n(n):\n    assert n == -1\n"})
+	first, last := find(t, run, "test_a.py::test_n[0]"), find(t, run, "test_a.py::test_n[119]")
+	expectInnermost(t, last, "test_a.py:4")
+	if !strings.Contains(first.Detail, "\nE ") || !strings.Contains(last.Detail, "Traceback (most recent") || last.Message != "assert 119 == -1" {
+		t.Errorf("got %+v, then %+v", first, last)
+	}
+}
+
 func TestAbsolutePathsInArgumentsLeadToTheCopy(t *testing.T) {
 	t.Parallel()
 	project := testkit.Project(t, files{"calc.py": wrongAdd, "test_calc.py": testAdd, "test_other.py": "def test_other(): pass\n"})

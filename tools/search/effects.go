@@ -19,18 +19,19 @@ const mostCompared = 200
 type Effects struct {
 	Drifts []domain.Drift // what passing tests compute differently
 	// Bypassed holds statements of the edited functions, or at which a test crashed, that only the fixed
-	// tests ran and that no test runs now. Those that leave a function or a loop do not count.
+	// tests ran and that no test runs now. Those that leave a function or a loop count only if they use a name that is not there,
+	// or are in a guilty hunk.
 	Bypassed []domain.Place
 	Unraised []domain.Place // the same for raise statements, whichever other tests ran them
 }
 
 // Effects compares the tests of a revision with those of a patched one, in which some are fixed.
-func (e *Engine) Effects(ctx context.Context, before, after source.Code, tests *domain.Tests, fixed []string) (effects Effects, err error) {
+func (e *Engine) Effects(ctx context.Context, before, after source.Code, tests *domain.Tests, blame *domain.Blame, fixed []string) (effects Effects, err error) {
 	edits, err := before.EditsTo(ctx, after)
 	if err != nil {
 		return effects, err
 	}
-	r := &run{code: before, pool: e.pool.At(before)}
+	r := &run{Request: Request{Blame: blame}, code: before, pool: e.pool.At(before)}
 	if r.coverage, err = r.pool.Cover(ctx, tests); err != nil {
 		return effects, err
 	}
@@ -73,7 +74,9 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 				continue
 			}
 			statement := file.Root.StatementAt(place.Line)
-			if statement == nil || statement.Line != place.Line || !statement.Is(python.Expr, python.Assign, python.AugAssign, python.AnnAssign, python.Raise) ||
+			isBroken := isCrash && r.suite.tests[test].Exception == "NameError" || r.isGuilty(place)
+			if statement == nil || statement.Line != place.Line ||
+				!isBroken && !statement.Is(python.Expr, python.Assign, python.AugAssign, python.AnnAssign, python.Raise) ||
 				statement.Enclosing(python.ExceptHandler) != nil {
 				continue
 			}
@@ -89,4 +92,10 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 		}
 	}
 	return places
+}
+
+func (r *run) isGuilty(place domain.Place) bool {
+	return slices.ContainsFunc(r.Blame.Guilty(), func(hunk domain.Hunk) bool {
+		return hunk.Path == place.Path && hunk.Line <= place.Line && place.Line < hunk.Line+patch.LineCount(hunk.New)
+	})
 }

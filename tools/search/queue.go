@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"patchpilot/tools/change"
 	"patchpilot/tools/domain"
 	"patchpilot/tools/failure"
 	"patchpilot/tools/patch"
@@ -78,7 +79,7 @@ func (r *run) changeCandidates(ctx context.Context, v *variant) (candidates []ca
 	for _, found := range r.change.Fixes(ctx, r.suspects()) {
 		at := &site{Place: domain.Place{Path: found.Edits[0].Path, Line: found.Edits[0].Line}, score: 1, delay: 1}
 		if fix := (template.Fix{Template: found.Template, Idea: found.Idea, Features: found.Features}); v.Module(at.Path) != nil {
-			candidates = append(candidates, candidate{site: at, fix: fix, own: found.Edits, score: fix.Prior(r.ranker), delay: 1, fromChange: true})
+			candidates = append(candidates, candidate{site: at, fix: fix, own: found.Edits, score: fix.Prior(r.ranker), delay: 1, fromChange: !found.Features.Has(change.SecondLikest)})
 		}
 	}
 	return candidates

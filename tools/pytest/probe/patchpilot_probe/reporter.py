@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Generator, Sequence
+from time import process_time
 from types import ModuleType
 from typing import Any
 
@@ -20,6 +21,8 @@ from patchpilot_probe.watchdog import Watchdog
 Wrapper = Generator[None, Any, None]  # an old-style wrapper, which pytest 7 needs
 DESCRIPTION = "patchpilot_failure"  # an attribute of a report, so that xdist carries it
 REQUESTS = "patchpilot_requests"  # another
+# For each failure, pytest parses every file of the traceback again.
+MOST_EXPLAINED, MOST_EXPLAINING_SECONDS = 100, 3
 
 
 class Reporter:
@@ -30,6 +33,7 @@ class Reporter:
         self.watchdog = Watchdog(self.plan, self.channel, self.output.trim)
         self.seal = Seal()
         self.comparisons = Comparisons()
+        self.failed, self.explaining = 0, 0.0
         self.running: dict[str, Message] = {}
         self.denial_log = DenialLog(lambda request: self.channel.send("request", request=request))
         gc.freeze()  # pytest's own objects live to the end; passing over them pays for the probe
@@ -153,7 +157,13 @@ class Reporter:
             if raised.errisinstance((MemoryError, failures.Hang)):
                 failures.free_locals(raised.tb)
             failures.shorten(raised.tb)
+        began = process_time()
         report = (yield).get_result()
+        if report.failed:
+            self.failed += 1
+            self.explaining += process_time() - began
+        if self.failed >= MOST_EXPLAINED or self.explaining > MOST_EXPLAINING_SECONDS:
+            item.config.option.tbstyle = "native"
         compared = self.comparisons.take(call.excinfo.value if call.excinfo else None)
         if self.watchdog.hang:  # even if the test caught the exception, or is marked xfail
             report.outcome = "failed"
