@@ -58,7 +58,7 @@ const statement = `s/"none"/f"{len(self.entries)} entries\\n{self.__balance} cen
 func TestAFailedRunOffersItsNextMoves(t *testing.T) {
 	t.Parallel()
 	r := stuck(t)
-	r.sees("NOT REPAIRED", "t record test", "e edit", "s suspect", "▸ 3 tests", "- actual  + expected", "- 'none'", `+ '127 cents\n'`, "!test_statement[9] ")
+	r.sees("NOT REPAIRED", "t record test", "e edit", "s suspect", "▸ 3 tests", "- actual  + expected", "- 'none'", `+ '127 cents\n'`, "!✗ test_statement[9] ")
 	r.press("2"+enter).sees("▾ 3 tests", "✗ test_statement[8]").press("e").sees("No patch can change this file")
 	r.press("4s").sees("c search on").press("c").sees("Search on from where", "6 ✗ finish", "NOT REPAIRED")
 	r.edits(statement)

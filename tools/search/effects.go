@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -85,7 +86,11 @@ func (r *run) runOnlyBy(ctx context.Context, fixed []string, edits []domain.Edit
 					return edit.Line <= n.EndLine && n.Line < edit.Line+max(patch.LineCount(edit.Old), 1)
 				})
 			}
-			if (isCrash || touches(statement.EnclosingFunction())) && !touches(statement) &&
+			// A guard just above a statement belongs to it. A return that cuts it off does not.
+			isIntruded := slices.ContainsFunc(here, func(edit domain.Edit) bool {
+				return edit.Old == "" && edit.Line == statement.Line && strings.HasPrefix(strings.TrimSpace(edit.New), "return")
+			})
+			if (isCrash || touches(statement.EnclosingFunction())) && (!touches(statement) || isIntruded) &&
 				(statement.Is(python.Raise) || len(r.coverage.Tests(place.Path, place.Line, statement.EndLine)) == 0) {
 				places = append(places, place)
 			}

@@ -210,8 +210,8 @@ func TestTwoBugsBehindOneTestAreMendedTogether(t *testing.T) {
 }
 
 func TestAFunctionThatRanAtImportIsMendedWhetherOrNotItsResultWasKept(t *testing.T) {
-	const module = "def double(n):\n    return n * 3\n\nSIX = double(3)\n"
-	for name, check := range map[string]string{"called": "assert double(5) == 10 and double(7) == 14", "kept": "assert double(0) == 0 and SIX == 6"} {
+	const module = "def double(n):\n    return n * 3\n\nSIX, TEN = double(3), double(5)\n"
+	for name, check := range map[string]string{"called": "assert double(5) == 10 and double(7) == 14", "kept": "assert double(0) == 0 and (SIX, TEN) == (6, 10)"} {
 		t.Run(name, func(t *testing.T) { open(t, module, check).wantBest("n * 2") })
 	}
 }

@@ -92,11 +92,12 @@ func changeDecorator(s site) {
 	switch first := function.Child("args").Child("args").Attr("arg"); {
 	case function.Parent.IsFunction() && len(function.Parent.Parameters()) > 0:
 		wrapped := "wraps(" + function.Parent.Parameters()[0].Attr("arg") + ")"
-		if s.knows("functools") {
+		switch {
+		case s.knows("functools"):
 			decorate("@functools."+wrapped, is("decorator/wraps"))
-		} else if s.knows("wraps") {
+		case s.knows("wraps"):
 			decorate("@"+wrapped, is("decorator/wraps"))
-		} else {
+		default:
 			above := insert(patch.LineStart(s.Text, function.Start), s.block(function, "@"+wrapped)+"\n")
 			s.offerAll("add a decorator", []Splice{s.importFrom("functools", "wraps"), above}, is("decorator/wraps"))
 		}
